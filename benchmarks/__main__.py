@@ -10,7 +10,7 @@ from pkgutil import resolve_name
 
 from heel.cli.numbers import whole_number
 from heel.errors import HeelError
-from heel.thread_pools import POOL_VARIABLES
+from heel.threads import POOL_VARIABLES
 
 SECTIONS = {
     "trackers": "benchmarks.trackers:run",

@@ -7,9 +7,9 @@ import math
 
 import numpy as np
 
+from heel.crops import crop
 from heel.geometry import Box
 from heel.trackers.base import Tracker, bounded
-from heel.trackers.crops import crop
 from heel.trackers.shog.particles import Particles, spread_after
 from heel.trackers.window import Window
 from heel.types import Array, Estimate, Image, size_of

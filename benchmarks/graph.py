@@ -18,7 +18,7 @@ from heel.camera import Intrinsics
 from heel.evaluation.metrics import Score, score
 from heel.evaluation.sequences import Task
 from heel.geometry import Size
-from heel.thread_pools import POOL_VARIABLES
+from heel.threads import POOL_VARIABLES
 from heel.types import Frame, Odometry
 from heel_ros import topics
 from heel_ros.convert import from_optional, from_time

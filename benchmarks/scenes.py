@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import TypeVar
 
 from benchmarks.bench import Bench
+from heel.crops import crop
 from heel.evaluation.sequences import find_tasks
 from heel.geometry import Box, Size
 from heel.sources.bag_writer import BagWriter
 from heel.sources.video_writer import VideoWriter
 from heel.trackers import create_tracker
-from heel.trackers.crops import crop
 from heel.types import Frame
 
 FPS = 30

@@ -2,8 +2,9 @@ import cv2
 import numpy as np
 import pytest
 
+from heel.crops import crop
 from heel.geometry import Box
-from heel.trackers.crops import crop, grey_crop
+from heel.trackers.crops import grey_crop
 from support.stage import WALL
 
 

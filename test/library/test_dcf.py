@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from heel import create_tracker
+from heel.crops import crop
 from heel.geometry import Box
-from heel.trackers.crops import crop
 from heel.trackers.dcf import kernels
 from support.footage import street
 from support.stage import SCREEN, START, TARGET, WALL, moved, paste, pattern, scene

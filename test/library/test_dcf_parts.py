@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from heel.crops import crop
 from heel.geometry import Box
-from heel.trackers.crops import crop
 from heel.trackers.dcf import kernels
 from heel.trackers.dcf.colour import ColourModel
 from heel.trackers.dcf.fourier import Fourier

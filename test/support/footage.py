@@ -6,8 +6,8 @@ from pathlib import Path
 
 import cv2
 
+from heel.crops import crop
 from heel.geometry import Box
-from heel.trackers.crops import crop
 
 SIZE = (640, 360)
 _WINDOW = (1440, 810)

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
+from heel.crops import crop
 from heel.geometry import Box
-from heel.trackers.crops import crop
 
 SIZE = (320, 240)
 START = Box(140, 80, 40, 80)

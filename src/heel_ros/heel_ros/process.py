@@ -10,7 +10,7 @@ from importlib import import_module
 from pathlib import Path
 
 from heel.errors import HeelError
-from heel.thread_pools import start_with_one_thread
+from heel.threads import start_with_one_thread
 from heel_ros.distro import check_distro
 
 FINISHED = 0

@@ -15,7 +15,7 @@ from typing import NoReturn
 
 from heel import __version__
 from heel.errors import HeelError
-from heel.thread_pools import start_with_one_thread
+from heel.threads import start_with_one_thread
 
 _BUILT_IN = {name: f"heel.cli.{name}" for name in ("follow", "bench", "models", "train")}
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from heel.crops import crop
 from heel.geometry import Box
-from heel.trackers.crops import crop
 from heel.types import Array, Image
 
 _WIDTH, _HEIGHT = 16, 48

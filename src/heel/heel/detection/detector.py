@@ -8,12 +8,12 @@ from typing import Any
 import cv2
 import numpy as np
 
+from heel.crops import crop
 from heel.detection.params import DetectorParams
 from heel.detection.weights import locate
 from heel.errors import ModelError, unknown_name
 from heel.geometry import Box, Size
 from heel.models.runtime import Network
-from heel.trackers.crops import crop
 from heel.types import Array, Detection, Image, size_of
 
 STRIDE = 32

@@ -6,11 +6,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from heel.crops import crop
 from heel.detection.colour import ColourStripes
 from heel.geometry import Box
 from heel.models import store
 from heel.models.runtime import Network
-from heel.trackers.crops import crop
 from heel.types import Array, Image
 
 NAME = "osnet_x0_25_msmt17"

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from heel.crops import crop
 from heel.errors import InputError
 from heel.evaluation.sequences import Task
 from heel.geometry import Box, Size
 from heel.sources import open_source
-from heel.trackers.crops import crop
 from heel.types import Frame, Image, size_of
 
 REVERSE_CHUNK_FRAMES = 60

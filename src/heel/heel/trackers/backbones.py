@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from heel.crops import crop
 from heel.errors import ModelError
 from heel.geometry import Box
 from heel.models import store
 from heel.models.runtime import Network
-from heel.trackers.crops import crop
 from heel.types import Array, Image
 
 MODEL = "mobilenetv3_small_100.lamb_in1k"

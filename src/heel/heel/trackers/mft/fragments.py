@@ -5,8 +5,8 @@ import math
 import cv2
 import numpy as np
 
+from heel.crops import crop
 from heel.geometry import Box, Size
-from heel.trackers.crops import crop
 from heel.trackers.mft import kernels
 from heel.trackers.mft.kernels import CHROMA_STEP, SIDE
 from heel.trackers.window import Window

@@ -13,9 +13,9 @@ from typing import Any
 import cv2
 import numpy as np
 
+from heel.crops import crop
 from heel.errors import InputError
 from heel.geometry import Box
-from heel.trackers.crops import crop
 from heel.trackers.shog.descriptor import describe
 from heel.trackers.shog.kernels import LENGTH
 from heel.types import Array, Image
