@@ -8,6 +8,7 @@ from itertools import cycle
 
 import cv2
 import numpy as np
+from harness.scene import room
 from heel_msgs.msg import Target
 
 from benchmarks import graph_faults
@@ -22,9 +23,6 @@ from heel.threads import POOL_VARIABLES
 from heel.types import Frame, Odometry
 from heel_ros import topics
 from heel_ros.convert import from_optional, from_time
-
-# isort: split
-from support.graph_scene import room
 
 DEFAULT_GRAPH = ("up", "--enable", "--detector", "yolo11n")
 LIVE_TASKS = ("mall.31", "mall.32", "mall-pan.25")

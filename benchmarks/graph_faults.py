@@ -14,6 +14,9 @@ from multiprocessing import get_context
 from typing import Any
 
 import numpy as np
+from harness import network
+from harness.probe import frozen
+from harness.scene import scene
 from heel_msgs.srv import Choose
 from sensor_msgs.msg import Image
 
@@ -23,12 +26,7 @@ from benchmarks.tables import Cell, Figure, Table
 from heel.types import Frame
 from heel_ros import topics
 from heel_ros.convert import from_time
-from heel_ros.sensors import header_at, to_image
-
-# isort: split
-from support import graph_network as network
-from support.graph import frozen
-from support.graph_scene import scene
+from heel_ros.sensors import messages
 
 STOP_SEC = 0.4
 _SIZE = (960, 540)
@@ -85,11 +83,13 @@ def _faults() -> Table:
 
         def nan_depth(stamp: float) -> Frame:
             nan = np.full(_SIZE[::-1], np.nan, np.float32)
-            live.driver.publisher(topics.DEPTH).publish(to_image(nan, "32FC1", header_at(stamp)))
+            live.driver.publisher(topics.DEPTH).publish(
+                messages.image(nan, "32FC1", messages.header(stamp))
+            )
             return replace(_camera(stamp), depth=None)
 
         def corrupt(stamp: float) -> None:
-            header = header_at(stamp)
+            header = messages.header(stamp)
             live.driver.publisher(topics.IMAGE).publish(
                 Image(header=header, width=960, height=540, data=b"123")
             )

@@ -2,7 +2,6 @@
 
 import math
 import os
-import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,16 +11,16 @@ from typing import Any, NamedTuple
 import numpy as np
 import psutil
 from geometry_msgs.msg import Twist
+from harness.probe import Probe, Up
 from heel_msgs.msg import Status
+from rclpy.qos import QoSProfile
 from rosgraph_msgs.msg import Clock
 
 from heel.types import Array, Frame
 from heel_ros import topics
 from heel_ros.convert import from_time
+from heel_ros.rclpy_internals import subscribe_with_info
 from heel_ros.sensors import FramePublisher
-
-sys.path.append(str(Path(__file__).parents[1] / "test"))
-from support.graph import Probe
 
 CAMERA_HZ = 30
 CPU_CGROUPS = Path("/sys/fs/cgroup/cpu")
@@ -75,7 +74,7 @@ class Live(Probe):
         def on_message(message: Any, info: dict[str, int]) -> None:
             keep(Sent(info["source_timestamp"] * 1e-9, message))
 
-        self.node.create_subscription(kind, topic, on_message, 200)
+        subscribe_with_info(self.node, kind, topic, on_message, QoSProfile(depth=200))
 
     def _on_tick(self, tick: Sent) -> None:
         """A replay publishes /clock just before each frame."""
@@ -92,7 +91,7 @@ def moves(command: Sent) -> bool:
     return bool(command.message.linear.x or command.message.angular.z)
 
 
-def family(up: Any) -> list[psutil.Process]:
+def family(up: Up) -> list[psutil.Process]:
     """`heel up` and its nodes."""
     return [psutil.Process(up.process.pid), *up.nodes().values()]
 

@@ -6,17 +6,15 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from harness.browser import CHROMIUM, PHONE, chromium
+from harness.probe import LOCAL_PAGE, printed_link
+from harness.scene import scene
 
 from benchmarks.bench import Bench
 from benchmarks.graph_faults import drive, not_measured, stopped_after
 from benchmarks.graph_live import Live, cpu_sec, pss_mb
 from benchmarks.tables import Cell, Figure, Table
 from heel_ros import topics
-
-# isort: split
-from support.graph_browser import CHROMIUM, PHONE, chromium
-from support.graph_scene import scene
-from support.graph_site import LOCAL_PAGE, printed_link
 
 STOP_SEC, PICTURE_SEC = 0.2, 0.3
 _TITLE = "The phone page"
@@ -53,7 +51,7 @@ def run(bench: Bench) -> Iterator[Table]:
         idle_cores = cores()
         page = browser.new_context(**PHONE).new_page()
         page.goto(link)
-        live.wait(lambda: live.pause(0.2) or page.get_attribute("#picture", "data-stamp"))
+        live.wait(lambda: page.get_attribute("#picture", "data-stamp"), "a picture")
         live.pause(1)
         page.evaluate(_NOTE_AGES)
         busy_cores = cores()

@@ -10,8 +10,8 @@ from benchmarks.bench import Bench
 from heel.crops import crop
 from heel.evaluation.sequences import find_tasks
 from heel.geometry import Box, Size
-from heel.sources.bag_writer import BagWriter
-from heel.sources.video_writer import VideoWriter
+from heel.recording.bag_writer import BagWriter
+from heel.recording.video_writer import VideoWriter
 from heel.trackers import create_tracker
 from heel.types import Frame
 

@@ -4,6 +4,7 @@ import sys
 
 import numpy as np
 import pytest
+from harness.footage import street
 
 from heel.errors import ModelError
 from heel.geometry import Box
@@ -16,7 +17,6 @@ from heel.trackers.backbones import (
     Standardiser,
     fetch_backbones,
 )
-from support.footage import street
 from support.stage import WALL
 
 

@@ -6,7 +6,7 @@ from rosbags.interfaces import QosDurability
 from rosbags.rosbag2 import Reader
 
 from heel.mounting import Mounting
-from heel.sources.bag_writer import BagWriter
+from heel.recording.bag_writer import BagWriter
 from heel.types import Frame
 from support import bags
 from support.bags import ROS1, ROS2, write_bare_mcap, write_ros1, write_ros2

@@ -13,8 +13,8 @@ from rosbags.highlevel import AnyReader
 from heel.camera import Intrinsics
 from heel.depth_history import MAX_SKEW_SEC
 from heel.errors import InputError
+from heel.recording.bag_writer import BagWriter
 from heel.sources import open_source
-from heel.sources.bag_writer import BagWriter
 from heel.sources.pairing import Timed, pair_up
 from heel.types import Frame, Odometry
 from support import bags

@@ -3,12 +3,12 @@ import math
 import cv2
 import numpy as np
 import pytest
+from harness.footage import street
 
 from heel import create_tracker
 from heel.crops import crop
 from heel.geometry import Box
 from heel.trackers.dcf import kernels
-from support.footage import street
 from support.stage import SCREEN, START, TARGET, WALL, moved, paste, pattern, scene
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import cv2
 import pytest
+from harness.footage import street
 
 from heel.detection import weights
 from heel.detection.detector import Detector
@@ -13,7 +14,6 @@ from heel.detection.params import DetectorParams
 from heel.errors import DownloadError, HeelError, ModelError
 from heel.geometry import Box
 from heel.models import store
-from support.footage import street
 
 
 def detector(model, **params):

@@ -7,11 +7,11 @@ import time
 import cv2
 import numpy as np
 import pytest
+from harness.footage import SIZE, street
 
 from heel.geometry import Box
 from heel.sources import open_source
 from support.commands import run_heel, write_street
-from support.footage import SIZE, street
 
 FRAMES = 30
 FIRST_BOX = next(street())[1]

@@ -3,13 +3,13 @@ import sys
 
 import numpy as np
 import pytest
+from harness.footage import street
 
 from heel import Box, Choice, Follower, Frame, State, create_tracker, load_profile, open_source
 from heel.errors import InputError
 from heel.trackers.runner import TrackerRunner
 from heel.types import Reset
 from support.driving import depth_of
-from support.footage import street
 
 
 def follow(profile=None, **options):

@@ -11,7 +11,7 @@ from heel.evaluation.metrics import score
 from heel.evaluation.sequences import find_tasks
 from heel.evaluation.thresholds import Run, at_best_threshold
 from heel.geometry import Box
-from heel.sources.video_writer import VideoWriter
+from heel.recording.video_writer import VideoWriter
 from support.commands import run_heel, write_street
 
 FRAMES, GREY = 70, 120

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from harness.footage import street
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
@@ -22,7 +23,6 @@ from heel.geometry import Box
 from heel.models.runtime import Network
 from heel.trackers.pan import PanMeter
 from heel.types import Detection, Detections, Odometry, Track
-from support.footage import street
 from support.scripted_scene import SIZE, appearance
 
 SHARES = st.floats(0, 1)

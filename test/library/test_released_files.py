@@ -8,7 +8,7 @@ import yaml
 
 from heel import Intrinsics, State, load_profile
 from heel.evaluation.sequences import find_tasks
-from heel.evaluation.track_file import read_track
+from heel.recording.track_file import read_track
 from support.reading import read
 
 FILES = Path(__file__).resolve().parents[1] / "fixtures" / "0.1.0"

@@ -4,8 +4,8 @@ import pytest
 from heel.command import Command, Mode
 from heel.drawing import STATE_COLOURS, annotate
 from heel.evaluation.report import Report
-from heel.evaluation.timeline import MAX_SAMPLES, Timeline
 from heel.geometry import Box
+from heel.recording.timeline import MAX_SAMPLES, Timeline
 from heel.sources import open_source
 from heel.types import Frame, State, Target
 
@@ -74,7 +74,7 @@ def test_a_report_opens_with_its_verdict(tmp_path, last, command, given, verdict
 def test_a_long_run_is_thinned_without_hiding_a_loss():
     timeline, frames, losses = Timeline(), 5 * MAX_SAMPLES, (777, 5 * MAX_SAMPLES - 3)
     for frame in range(frames):
-        timeline.add(frame, LOST if frame in losses else SEEN, LEFT)
+        timeline.add(LOST if frame in losses else SEEN, LEFT)
     assert len(timeline.samples) == frames / timeline.stride <= MAX_SAMPLES
     assert (
         tuple(sample.frame for sample in timeline.samples if sample.state is State.LOST) == losses

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from harness.footage import street
 
 from heel import create_tracker
 from heel.geometry import Box, ious
@@ -7,7 +8,6 @@ from heel.trackers.rtmdnet.classifier import Classifier
 from heel.trackers.rtmdnet.kernels import descend, roi_features
 from heel.trackers.rtmdnet.regression import BoxRegressor
 from heel.trackers.rtmdnet.samples import Memory, regression_boxes
-from support.footage import street
 from support.stage import SCREEN, START, WALL, moved, paste, scene
 
 

@@ -2,6 +2,7 @@ import cv2
 import numpy as np
 import pytest
 from benchmarks.colour_particle_filter import ColourParticleFilter
+from harness.footage import street
 from sklearn.decomposition import PCA
 
 from heel import create_tracker
@@ -13,7 +14,6 @@ from heel.trackers.shog.basis import PEOPLE, Basis
 from heel.trackers.shog.descriptor import describe, gradients, noise_level
 from heel.trackers.shog.particles import Particles
 from heel.trackers.shog.tracker import IN_SHARPNESS, OUT_SHARPNESS, log_likelihood
-from support.footage import street
 from support.stage import START, WALL, moved, pattern, scene
 
 

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from harness.footage import street
 from scipy.signal import correlate as scipy_correlate
 
 from heel import create_tracker
@@ -12,7 +13,6 @@ from heel.trackers.siamese.channels import (
 )
 from heel.trackers.siamese.disturbance import disturbance_factor, disturbed
 from heel.trackers.siamese.tracker import hann, similarity
-from support.footage import street
 from support.stage import START, TARGET, WALL, paste, pattern, scene
 
 

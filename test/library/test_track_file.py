@@ -6,8 +6,8 @@ import pytest
 from heel.command import Command, Mode
 from heel.errors import InputError
 from heel.evaluation.expectation import Expectation, Tolerances
-from heel.evaluation.track_file import TrackRow, TrackWriter, read_track
 from heel.geometry import Box
+from heel.recording.track_file import TrackRow, TrackWriter, read_track
 from heel.types import State, Target
 
 SIZE = (640, 360)

@@ -5,7 +5,7 @@ import pytest
 
 from heel.errors import InputError
 from heel.evaluation.sequences import find_tasks
-from heel.sources.bag_writer import BagWriter
+from heel.recording.bag_writer import BagWriter
 from heel.types import Frame
 from support.commands import run_heel, write_street
 

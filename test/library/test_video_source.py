@@ -11,8 +11,8 @@ import pytest
 from PIL import Image
 
 from heel.errors import InputError
+from heel.recording.video_writer import VideoWriter
 from heel.sources import is_camera, open_source
-from heel.sources.video_writer import VideoWriter
 from support.reading import cut, read, read_until_refused
 
 NOISE = np.random.default_rng(0).integers(0, 255, (40, 24, 64, 3), np.uint8)

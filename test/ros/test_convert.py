@@ -5,6 +5,7 @@ from dataclasses import fields, replace
 import numpy as np
 import pytest
 from builtin_interfaces.msg import Time
+from harness.scene import scene
 from heel_msgs import msg
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,6 +13,7 @@ from rclpy.serialization import deserialize_message, serialize_message
 
 from heel.command import Command, Mode
 from heel.geometry import Box
+from heel.recording.messages import millimetres
 from heel.sources import ros_messages
 from heel.types import (
     Candidate,
@@ -25,8 +27,8 @@ from heel.types import (
     Target,
     Track,
 )
-from heel_ros import convert, sensors
-from support.graph_scene import scene
+from heel_ros import convert
+from heel_ros.sensors import messages
 
 A, B = Box(-1.5, 2, 30, 40.25), Box(5, 6, 7, 8)
 FULL = {
@@ -85,21 +87,21 @@ def test_a_stamp_means_the_same_frame_in_every_node(sec, nanosec):
 
 
 def test_sensor_messages_read_back():
-    frame, header = scene(5.0), sensors.header_at(5.0)
-    image = on_the_wire(sensors.to_image(frame.image[:, ::-1], "bgr8", header))
+    frame, header = scene(5.0), messages.header(5.0)
+    image = on_the_wire(messages.image(frame.image[:, ::-1], "bgr8", header))
     assert np.array_equal(ros_messages.decode_colour(image), frame.image[:, ::-1])
-    info = on_the_wire(sensors.to_info(frame.intrinsics, header))
+    info = on_the_wire(messages.info(frame.intrinsics, header))
     assert ros_messages.decode_intrinsics(info) == frame.intrinsics
     odometry = Odometry(5.0, 1.0, -2.0, 2.5, 0.3, -0.1)
-    got = ros_messages.decode_odometry(on_the_wire(sensors.to_odometry(odometry)))
+    got = ros_messages.decode_odometry(on_the_wire(messages.odometry(odometry)))
     assert vars(got) == pytest.approx(vars(odometry))
 
 
 def test_cv_bridge_reads_what_heel_publishes():
     bridge = pytest.importorskip("cv_bridge").CvBridge()
-    frame, header = scene(5.0), sensors.header_at(5.0)
-    image = sensors.to_image(frame.image, "bgr8", header)
+    frame, header = scene(5.0), messages.header(5.0)
+    image = messages.image(frame.image, "bgr8", header)
     assert np.array_equal(bridge.imgmsg_to_cv2(image), frame.image)
     # PyPI's cv_bridge takes 16UC1 for 8 bits, so depth goes by its other name.
-    depth = sensors.to_image(sensors.millimetres(frame.depth), "mono16", header)
+    depth = messages.image(millimetres(frame.depth), "mono16", header)
     assert np.abs(bridge.imgmsg_to_cv2(depth) / 1000 - frame.depth).max() < 0.001

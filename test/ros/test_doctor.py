@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 import pytest
+from harness.probe import Probe
+from harness.scene import room
 
 from heel.camera import Intrinsics
 from heel_ros.doctor.findings import Evidence, Level, diagnose
 from heel_ros.doctor.floor import Floor, find_floor
-from support.graph import Probe
-from support.graph_scene import room
 
 CAMERA = Intrinsics.from_fov((320, 180))
 

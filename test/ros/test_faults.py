@@ -6,13 +6,14 @@ from functools import partial
 
 import numpy as np
 import pytest
+from harness.probe import frozen
+from harness.scene import is_following, is_still, scene
 from sensor_msgs.msg import Image
 
 from heel_ros import topics
 from heel_ros.convert import from_time
-from heel_ros.sensors import header_at, to_image
-from support.graph import Rig, frozen
-from support.graph_scene import is_following, is_still, scene
+from heel_ros.sensors import messages
+from support.graph import Rig
 
 STOPPED_BY_SEC = 0.4
 
@@ -72,7 +73,9 @@ def test_nan_depth_stops_it(rig):
     nan = np.full((360, 640), np.nan, np.float32)
 
     def blind(stamp):
-        rig.camera.publisher(topics.DEPTH).publish(to_image(nan, "32FC1", header_at(stamp)))
+        rig.camera.publisher(topics.DEPTH).publish(
+            messages.image(nan, "32FC1", messages.header(stamp))
+        )
         return replace(scene(stamp), depth=None)
 
     rig.play(blind, round(STOPPED_BY_SEC / rig.PERIOD_SEC))
@@ -98,7 +101,7 @@ def test_corrupt_images_stop_it_and_kill_no_node(rig):
     before = rig.up.nodes()
     camera = rig.camera.publisher(topics.IMAGE)
     for encoding in "bgr8", "no such", "16UC1", "rgb8":
-        header = header_at(rig.now + 0.01)
+        header = messages.header(rig.now + 0.01)
         camera.publish(Image(header=header, width=640, height=360, encoding=encoding, data=b"123"))
         rig.coast(0.1)
     assert_stopped(rig, "stale")

@@ -1,8 +1,10 @@
 """A node that hears nothing says so and is started again. No other node is."""
 
+from harness.probe import Probe
+from harness.scene import TRACKER_ALONE
+
 from heel_ros import heartbeat
-from support.graph import Probe, deafened
-from support.graph_scene import TRACKER_ALONE
+from support.graph import deafened
 
 
 def test_with_no_camera_only_the_deaf_node_is_started_again():

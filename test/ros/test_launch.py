@@ -4,14 +4,15 @@ import shutil
 
 import pytest
 from geometry_msgs.msg import Twist
+from harness.probe import Probe
+from harness.scene import BOX_OPTION, is_following, is_still, scene
 from rcl_interfaces.srv import GetParameters
 
 from heel_ros import topics
 from support.cameras import install_kinect2
 from support.commands import write_street
-from support.graph import Probe, Rig, deafened
+from support.graph import Rig, deafened
 from support.graph_base import install_drivers
-from support.graph_scene import BOX_OPTION, is_following, is_still, scene
 
 pytestmark = pytest.mark.skipif(not shutil.which("ros2"), reason="needs the ros2 command")
 

@@ -8,6 +8,7 @@ import pytest
 
 from heel.errors import HeelError
 from heel.mounting import Mounting
+from heel.recording.messages import OPTICAL_FRAME
 from heel_ros.graph.description import describe
 from heel_ros.graph.launch_arguments import (
     declared_arguments,
@@ -16,7 +17,6 @@ from heel_ros.graph.launch_arguments import (
     settings_from,
 )
 from heel_ros.graph.turtlebot2 import drivers, for_turtlebot2
-from heel_ros.sensors import OPTICAL_FRAME
 from support.graph_base import install_drivers
 
 UNSET = dict.fromkeys(declared_arguments(), "")

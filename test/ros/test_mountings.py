@@ -5,23 +5,25 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from harness.probe import Probe
+from harness.scene import TRACKER_ALONE, is_following, scene
 from heel_msgs.msg import Status
 from sensor_msgs.msg import LaserScan
 from tf2_msgs.msg import TFMessage
 
 from heel.mounting import Mounting
+from heel.recording.messages import OPTICAL_FRAME
 from heel.sources import open_source
 from heel_ros import topics
 from heel_ros.mountings import LATCHED, Mountings, attitude
-from heel_ros.sensors import OPTICAL_FRAME, header_at, to_transforms
-from support.graph import Probe, Rig
-from support.graph_scene import TRACKER_ALONE, is_following, scene
+from heel_ros.sensors import messages
+from support.graph import Rig
 
 BODY = Mounting.of_angles((0.1, 0.05, 0.6), pitch=math.radians(10))
 
 
 def link(parent, child, mounting):
-    message = to_transforms(mounting, child)
+    message = messages.static_transform(mounting, child)
     message.transforms[0].header.frame_id = parent
     return message
 
@@ -72,7 +74,7 @@ def test_transforms_overrule_the_parameters_and_a_recording_keeps_them(tmp_path)
             ("backward", Mounting.of_angles((0.0, 0.0, 0.3), yaw=math.pi)),
         ):
             publisher = rig.node.create_publisher(TFMessage, topics.TRANSFORMS, LATCHED)
-            publisher.publish(to_transforms(mounting, child))
+            publisher.publish(messages.static_transform(mounting, child))
         laser = rig.node.create_publisher(LaserScan, topics.SCAN, 1)
 
         def world(wall_at_deg):
@@ -82,7 +84,7 @@ def test_transforms_overrule_the_parameters_and_a_recording_keeps_them(tmp_path)
 
             def make_frame(stamp):
                 ranges = np.where(near, 0.45, 6.0) + 0.002 * np.sin(degrees + 50 * stamp)
-                header = header_at(stamp, "backward")
+                header = messages.header(stamp, "backward")
                 laser.publish(LaserScan(header=header, ranges=ranges.tolist(), **sweep))
                 return scene(stamp)
 
@@ -99,7 +101,7 @@ def test_transforms_overrule_the_parameters_and_a_recording_keeps_them(tmp_path)
     with Probe() as probe:
         # A robot that is running beside the replay.
         own = probe.node.create_publisher(TFMessage, topics.TRANSFORMS, LATCHED)
-        own.publish(to_transforms(Mounting((0.0, 0.0, 0.3)).optical()))
+        own.publish(messages.static_transform(Mounting((0.0, 0.0, 0.3)).optical()))
         statuses = probe.listen(Status, topics.STATUS)
         options = "--input", tmp_path / "run", "--lockstep", "--frames", "15", "--enable"
         up = probe.heel("up", *options, *wrong)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from geometry_msgs.msg import Point, PoseStamped
+from harness.scene import BOX, RANGE_M, TRACKER_ALONE, is_following, is_still, scene
 from heel_msgs.msg import Box, Track
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import Image, Joy, LaserScan
@@ -12,9 +13,8 @@ from visualization_msgs.msg import MarkerArray
 from heel.sources.ros_messages import decode_colour
 from heel_ros import topics
 from heel_ros.convert import from_optional, from_time, to_box
-from heel_ros.sensors import header_at
+from heel_ros.sensors import messages
 from support.graph import Rig
-from support.graph_scene import BOX, RANGE_M, TRACKER_ALONE, is_following, is_still, scene
 
 MIDDLE = Point(x=BOX.cx, y=BOX.cy)
 
@@ -152,9 +152,9 @@ def test_the_dead_man_button_and_a_laser():
 
         def world(buttons, ahead_m=5.0):
             def make_frame(stamp):
-                joystick.publish(Joy(header=header_at(stamp), buttons=buttons))
+                joystick.publish(Joy(header=messages.header(stamp), buttons=buttons))
                 wall = {"angle_min": -0.5, "angle_increment": 0.02, "ranges": [ahead_m] * 50}
-                laser.publish(LaserScan(header=header_at(stamp), range_max=8.0, **wall))
+                laser.publish(LaserScan(header=messages.header(stamp), range_max=8.0, **wall))
                 return scene(stamp)
 
             return make_frame

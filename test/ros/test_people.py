@@ -2,14 +2,15 @@
 
 import numpy as np
 import pytest
+from harness.probe import Probe
+from harness.scene import BOX, BOX_OPTION, IMAGE, scene
 from heel_msgs import msg
 
 from heel.arbiter import person_store
 from heel.geometry import Box
 from heel.types import Appearance, DetectionRequest
 from heel_ros import convert, topics
-from support.graph import Probe, Rig
-from support.graph_scene import BOX, BOX_OPTION, IMAGE, scene
+from support.graph import Rig
 
 
 @pytest.fixture(scope="module")

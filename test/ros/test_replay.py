@@ -6,6 +6,9 @@ from itertools import groupby
 import numpy as np
 import pytest
 from geometry_msgs.msg import Twist
+from harness.footage import street
+from harness.probe import Probe
+from harness.scene import BOX, TRACKER_ALONE, is_still, scene
 from heel_msgs.msg import Status, Target
 from heel_msgs.srv import Choose
 from rosbags.highlevel import AnyReader
@@ -16,16 +19,14 @@ from tf2_msgs.msg import TFMessage
 from heel.evaluation.sequences import find_tasks
 from heel.geometry import Box
 from heel.mounting import Mounting
+from heel.recording.bag_writer import BagWriter
 from heel.sources import open_source
-from heel.sources.bag_writer import BagWriter
 from heel.types import Frame
 from heel_ros import topics
 from heel_ros.convert import from_optional, from_time, to_box
 from heel_ros.mountings import LATCHED
-from heel_ros.sensors import header_at, to_transforms
-from support.footage import street
-from support.graph import Probe, Rig
-from support.graph_scene import BOX, TRACKER_ALONE, is_still, scene
+from heel_ros.sensors import messages
+from support.graph import Rig
 
 
 def replay(bag, *options):
@@ -119,14 +120,18 @@ def test_a_replay_repeats_the_recorded_choices_orders_stops_and_scans(tmp_path):
         heard = rig.listen(Status, topics.STATUS)
         laser = rig.node.create_publisher(LaserScan, topics.SCAN, 1)
         transforms = rig.node.create_publisher(TFMessage, topics.TRANSFORMS, LATCHED)
-        transforms.publish(to_transforms(Mounting.of_angles((0, 0, 0.2), yaw=np.pi), "laser"))
+        transforms.publish(
+            messages.static_transform(Mounting.of_angles((0, 0, 0.2), yaw=np.pi), "laser")
+        )
         rig.ready().wait(lambda: "recorder" in rig.health and laser.get_subscription_count() == 2)
         rig.pause(1)
 
         def play(count, wall_m=5.0):
             def make_frame(stamp):
                 wall = {"angle_min": 2.64, "angle_increment": 0.02, "ranges": [wall_m] * 50}
-                laser.publish(LaserScan(header=header_at(stamp, "laser"), range_max=8.0, **wall))
+                laser.publish(
+                    LaserScan(header=messages.header(stamp, "laser"), range_max=8.0, **wall)
+                )
                 return replace(scene(stamp), odometry=rig.odometry())
 
             return rig.play(make_frame, count)

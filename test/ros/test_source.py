@@ -4,12 +4,12 @@ import signal
 import sys
 import time
 
+from harness.probe import Probe
 from sensor_msgs.msg import CameraInfo, Image
 
 from heel_ros import topics
 from heel_ros.convert import from_time
 from support.cameras import install_kinect2
-from support.graph import Probe
 
 NODE = """
 import signal, sys, pytest

@@ -5,11 +5,11 @@ import subprocess
 import sys
 
 import pytest
+from harness import network
+from harness.scene import is_following, is_still, scene
 
 from heel_ros import topics
-from support import graph_network as network
 from support.graph import Rig
-from support.graph_scene import is_following, is_still, scene
 
 
 @pytest.mark.skipif(bool(network.unavailable()), reason=network.unavailable())

@@ -3,6 +3,8 @@
 from itertools import cycle, islice
 
 import pytest
+from harness.probe import frozen
+from harness.scene import TRACKER_ALONE, is_following, is_still, scene
 from kobuki_ros_interfaces.msg import BumperEvent, CliffEvent, WheelDropEvent
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import Bool
@@ -11,9 +13,8 @@ from std_srvs.srv import Trigger
 from heel_ros import topics
 from heel_ros.orders import LastStop, Timing
 from heel_ros.rclpy_internals import take_response
-from support.graph import Rig, frozen
+from support.graph import Rig
 from support.graph_base import KOBUKI_COMMANDS, FakeKobuki
-from support.graph_scene import TRACKER_ALONE, is_following, is_still, scene
 
 STORED = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 ENABLED = ("--enable", "--no-view", *TRACKER_ALONE)

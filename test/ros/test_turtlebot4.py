@@ -3,17 +3,18 @@
 import math
 
 from geometry_msgs.msg import TwistStamped
+from harness.scene import TRACKER_ALONE, is_following, scene
 from irobot_create_msgs.msg import HazardDetection, HazardDetectionVector
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import CameraInfo, Image, LaserScan
 from tf2_msgs.msg import TFMessage
 
 from heel.mounting import Mounting
+from heel.recording.messages import millimetres
 from heel_ros import topics
 from heel_ros.mountings import LATCHED
-from heel_ros.sensors import header_at, millimetres, to_image, to_info, to_transforms
+from heel_ros.sensors import messages
 from support.graph import Rig
-from support.graph_scene import TRACKER_ALONE, is_following, scene
 
 CAMERA_FRAME = "oakd_rgb_camera_optical_frame"
 
@@ -28,8 +29,10 @@ class TurtleBot4:
         self._base = node.create_publisher(
             HazardDetectionVector, "hazard_detection", qos_profile_sensor_data
         )
-        camera = to_transforms(Mounting((-0.06, 0.0, 0.8)).optical(), CAMERA_FRAME)
-        laser = to_transforms(Mounting.of_angles((0, 0, 0.19), yaw=math.pi / 2), "rplidar_link")
+        camera = messages.static_transform(Mounting((-0.06, 0.0, 0.8)).optical(), CAMERA_FRAME)
+        laser = messages.static_transform(
+            Mounting.of_angles((0, 0, 0.19), yaw=math.pi / 2), "rplidar_link"
+        )
         links = [*camera.transforms, *laser.transforms]
         for link in links:
             link.header.frame_id = "base_link"
@@ -41,12 +44,12 @@ class TurtleBot4:
             self._base.publish(HazardDetectionVector(detections=detections))
         ranges = [6 + 0.002 * math.sin(beam + 50 * frame.stamp) for beam in range(360)]
         sweep = {"angle_min": -math.pi, "angle_increment": math.radians(1), "range_max": 12.0}
-        header = header_at(frame.stamp, "rplidar_link")
+        header = messages.header(frame.stamp, "rplidar_link")
         self._scan.publish(LaserScan(header=header, ranges=ranges, **sweep))
-        header = header_at(frame.stamp, CAMERA_FRAME)
-        self._info.publish(to_info(frame.intrinsics, header))
-        self._depth.publish(to_image(millimetres(frame.depth), "16UC1", header))
-        self._image.publish(to_image(frame.image, "bgr8", header))
+        header = messages.header(frame.stamp, CAMERA_FRAME)
+        self._info.publish(messages.info(frame.intrinsics, header))
+        self._depth.publish(messages.image(millimetres(frame.depth), "16UC1", header))
+        self._image.publish(messages.image(frame.image, "bgr8", header))
 
 
 def test_it_follows_within_the_bases_limits_and_stops_for_its_hazards():

@@ -7,16 +7,8 @@ import cv2
 import psutil
 import pytest
 from geometry_msgs.msg import Twist, TwistStamped
-from heel_msgs.msg import Track
-from rclpy.qos import qos_profile_sensor_data
-from sensor_msgs.msg import CompressedImage, Image
-
-from heel_ros import topics
-from heel_ros.convert import from_optional, from_time
-from heel_ros.sensors import header_at, to_image
-from support.commands import write_street
-from support.graph import Probe, Rig
-from support.graph_scene import (
+from harness.probe import Probe
+from harness.scene import (
     BOX,
     RANGE_M,
     TRACKER_ALONE,
@@ -25,6 +17,15 @@ from support.graph_scene import (
     is_still,
     scene,
 )
+from heel_msgs.msg import Track
+from rclpy.qos import qos_profile_sensor_data
+from sensor_msgs.msg import CompressedImage, Image
+
+from heel_ros import topics
+from heel_ros.convert import from_optional, from_time
+from heel_ros.sensors import messages
+from support.commands import write_street
+from support.graph import Rig
 
 
 class SloppyCamera:
@@ -35,8 +36,12 @@ class SloppyCamera:
         self._depth = node.create_publisher(Image, topics.DEPTH, qos_profile_sensor_data)
 
     def publish(self, frame):
-        self._depth.publish(to_image(frame.depth[::2, ::2], "32FC1", header_at(frame.stamp - 0.2)))
-        self._image.publish(to_image(frame.image[..., ::-1], "rgb8", header_at(frame.stamp)))
+        self._depth.publish(
+            messages.image(frame.depth[::2, ::2], "32FC1", messages.header(frame.stamp - 0.2))
+        )
+        self._image.publish(
+            messages.image(frame.image[..., ::-1], "rgb8", messages.header(frame.stamp))
+        )
 
 
 class JpegCamera:
@@ -46,7 +51,7 @@ class JpegCamera:
     def publish(self, frame):
         data = cv2.imencode(".jpg", frame.image)[1].tobytes()
         self._image.publish(
-            CompressedImage(header=header_at(frame.stamp), format="jpeg", data=data)
+            CompressedImage(header=messages.header(frame.stamp), format="jpeg", data=data)
         )
 
 
@@ -81,7 +86,7 @@ def test_images_with_no_stamps_are_followed_in_a_namespace():
     with Probe() as probe:
         camera = probe.node.create_publisher(Image, "one/camera/image", 1)
         commands = probe.listen(Twist, "one/cmd_vel")
-        images = (to_image(scene(tick).image, "bgr8", header_at(0)) for tick in count())
+        images = (messages.image(scene(tick).image, "bgr8", messages.header(0)) for tick in count())
         probe.loop.every(0.1, lambda: camera.publish(next(images)))
         patient = "--set", "control.stale_sec=2", "--set", "control.max_latency_sec=2"
         probe.heel("up", "--enable", *TRACKER_ALONE, "--namespace", "one", *patient)

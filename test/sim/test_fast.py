@@ -33,7 +33,7 @@ class Straight:
         command = Command(self.speed_mps * (sec < self.for_sec), 0, self.mode, "testing")
         trial.bridge.drive(command.linear, 0)
         if exposure:
-            box = exposure.appearances[self.whom(sec)].box
+            box = exposure.visibilities[self.whom(sec)].box
             target = Target(exposure.frame.stamp, IMAGE_SIZE, State.TRACKING, box)
         return Answer(target, command)
 

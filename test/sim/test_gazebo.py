@@ -11,8 +11,8 @@ import pytest
 
 from heel.cli.main import main
 from heel.controller_params import ControlParams
-from heel.evaluation.track_file import read_track
 from heel.pose import Pose
+from heel.recording.track_file import read_track
 from heel.sources import open_source
 from heel_sim.robot import build_robot
 from heel_sim.scenario import load_scenario
@@ -102,7 +102,7 @@ def test_the_bag_shows_the_person_where_the_truth_has_them(bend, direct):
     scenario = load_scenario(str(bend), SEED)
     truth = Truth(scenario, build_robot(scenario.image_size, ControlParams()))
     stances = [person.at(0) for person in scenario.people]
-    box, depth = truth.appearances(Pose(), stances)[0].box, frames[0].depth
+    box, depth = truth.visibilities(Pose(), stances)[0].box, frames[0].depth
     range_m = stances[0].place.real + 0.087
     rows, columns = np.nonzero(np.abs(depth[: round(box.bottom) - 20] - range_m) < 0.3)
     body = np.abs(columns - box.cx) < box.w

@@ -190,7 +190,7 @@ def test_the_score_tells_the_target_from_another_and_counts_a_collision(tmp_path
     trial = Trial(scenario, robot, KinematicPlant(scenario, robot), ControlParams())
     for _ in range(20):
         if exposure := trial.tick():
-            box = exposure.appearances[followed].box
+            box = exposure.visibilities[followed].box
             target = Target(0, robot.camera.size, State.TRACKING, box)
             trial.note(exposure, target, Command(0, 0, Mode.FOLLOWING))
     summary = trial.score.summary()

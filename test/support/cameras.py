@@ -27,7 +27,7 @@ def scene(size, post, wall, dtype):
     return pixels
 
 
-class Rig:
+class CameraState:
     """What a test can do to a fake camera, and what it can see of it."""
 
     def __init__(self):
@@ -59,7 +59,7 @@ class Rig:
 
 def fake_webcam(monkeypatch):
     """Gives the rig and the input's name. Any character device will do for that."""
-    rig = Rig()
+    rig = CameraState()
 
     class VideoCapture:
         def __init__(self, device, backend):
@@ -86,7 +86,7 @@ def fake_webcam(monkeypatch):
 
 def fake_kinect2(monkeypatch, built=("gl",), working=()):
     """libfreenect2 was `built` with these pipelines beside the CPU's. Those `working` can run."""
-    rig = Rig()
+    rig = CameraState()
     working_pipeline.cache_clear()
     mirrored = scene((1920, 1080), (*RED, 0), 128, np.uint8)[:, ::-1].copy()
     aligned = scene((1920, 1082), 1500, 4000, np.float32)[:, ::-1].copy()
@@ -216,7 +216,7 @@ def azure_calibration(shift_m=0.0):
 
 
 def fake_azure(monkeypatch):
-    rig = Rig()
+    rig = CameraState()
     colour = scene((1280, 720), (*RED, 255), 128, np.uint8)
     depth = scene((512, 512), 1500, 4000, np.uint16)[90:378, 96:416]
 

@@ -3,12 +3,13 @@
 import signal
 from typing import NamedTuple
 
+from harness.footage import street
+
 from heel.cli.main import main
-from heel.sources.video_writer import VideoWriter
-from support.footage import street
+from heel.recording.video_writer import VideoWriter
 
 
-class Outcome(NamedTuple):
+class Finished(NamedTuple):
     status: int
     out: str
     err: str
@@ -25,7 +26,7 @@ def run_heel(capsys, *arguments):
         status = stop.code
     finally:
         signal.signal(signal.SIGTERM, handler)
-    return Outcome(status, *capsys.readouterr())
+    return Finished(status, *capsys.readouterr())
 
 
 def write_street(folder, frames):

@@ -45,7 +45,8 @@ class Bench:
             self.controller.enable(self.now)
 
     def noisy(self, depth):
-        return depth * np.float32(self._random.uniform(0.9999, 1.0001))
+        """The factor is under 1, so that the largest float32 does not overflow."""
+        return depth * np.float32(self._random.uniform(0.9998, 1.0))
 
     def frames(
         self, seconds, range_m=2.5, left_m=0.0, *, depth=True, period=0.05, age=0.0, **target

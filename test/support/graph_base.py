@@ -3,10 +3,10 @@
 import sys
 
 from geometry_msgs.msg import Twist
+from harness.scene import scene
 from kobuki_ros_interfaces.msg import SensorState
 
-from heel_ros.sensors import header_at
-from support.graph_scene import scene
+from heel_ros.sensors import messages
 
 KOBUKI_COMMANDS = (Twist, "commands/velocity")
 
@@ -19,7 +19,7 @@ class FakeKobuki:
         self._publisher = node.create_publisher(SensorState, "sensors/core", 100)
 
     def scene(self, stamp):
-        self._publisher.publish(SensorState(header=header_at(stamp), **self.state))
+        self._publisher.publish(SensorState(header=messages.header(stamp), **self.state))
         return scene(stamp)
 
 

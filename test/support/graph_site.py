@@ -1,25 +1,18 @@
 """A whole graph with its page, on a Kobuki whose surroundings a test can change."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
+from harness.probe import LOCAL_PAGE, PATIENCE_SEC, printed_link
+from harness.scene import is_still, room, scene
 from sensor_msgs.msg import LaserScan
 
 from heel_ros import topics
-from heel_ros.sensors import header_at
-from support.graph import PATIENCE_SEC, Rig
+from heel_ros.sensors import messages
+from support.graph import Rig
 from support.graph_base import KOBUKI_COMMANDS, FakeKobuki
-from support.graph_scene import is_still, room, scene
 
 NAMESPACE = "one"
-LOCAL_PAGE = ("--web", "--web-host", "127.0.0.1", "--web-port", 0)
-
-
-def printed_link(probe, up):
-    pattern = r"http://127\.0\.0\.1:\d+/\?key=[\w-]+(?=\n)"
-    probe.wait(lambda: re.search(pattern, up.output), "the page's link")
-    return re.search(pattern, up.output)[0]
 
 
 class Site(Rig):
@@ -41,7 +34,7 @@ class Site(Rig):
         frame = replace(self.base.scene(stamp), odometry=self.odometry())
         beams = {"angle_min": -np.pi, "angle_increment": np.pi / 180, "range_max": 8.0}
         self._laser.publish(
-            LaserScan(header=header_at(stamp), ranges=[self.fence_m] * 360, **beams)
+            LaserScan(header=messages.header(stamp), ranges=[self.fence_m] * 360, **beams)
         )
         self.wheels = frame.odometry
         if self.man:

@@ -1,7 +1,10 @@
 """What the controller answers."""
 
+import re
 from dataclasses import dataclass
 from enum import Enum
+
+_NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
 
 class Mode(str, Enum):
@@ -40,3 +43,13 @@ class Command:
     falling_behind: bool = False
     slow_input: bool = False
     """Frames come so slowly or so late that speed is reduced."""
+
+    @property
+    def summary(self) -> str:
+        """The mode, and the reason if there is one."""
+        return f"{self.mode.value}: {self.reason}".removesuffix(": ")
+
+    @property
+    def cause(self) -> str:
+        """The summary without its numbers, so that it changes only when something new happens."""
+        return _NUMBER.sub("", self.summary)

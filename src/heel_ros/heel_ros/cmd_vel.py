@@ -6,7 +6,7 @@ from rclpy.node import Node
 from std_msgs.msg import Header
 
 from heel_ros import topics
-from heel_ros.feed import type_name
+from heel_ros.sensor_subscription import type_name
 
 
 class CmdVelPublisher:

@@ -1,15 +1,17 @@
-"""The library's types as heel_msgs, and back."""
+"""The library's types as ROS messages, and back."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Point
 from heel_msgs import msg
+from sensor_msgs.msg import LaserScan
 
 from heel.command import Command, Mode
 from heel.geometry import Box
+from heel.mounting import Mounting
+from heel.recording.messages import split_stamp
 from heel.types import (
     Candidate,
     Detection,
@@ -17,6 +19,7 @@ from heel.types import (
     Detections,
     Estimate,
     Reset,
+    Scan,
     State,
     Target,
     Track,
@@ -27,8 +30,7 @@ SAME_STAMP_SEC = 1e-6
 
 
 def to_time(stamp: float) -> Time:
-    stamp = max(stamp, 0.0)  # An order from before the first frame is stamped minus infinity.
-    sec, nanosec = divmod(math.floor(stamp) * 10**9 + round(stamp % 1 * 1e9), 10**9)
+    sec, nanosec = split_stamp(stamp)
     return Time(sec=sec, nanosec=nanosec)
 
 
@@ -172,6 +174,12 @@ def from_target(target: msg.Target) -> Target:
         candidates=tuple(Candidate(from_box(c.box), c.probability) for c in target.candidates),
         fingerprint=target.fingerprint,
     )
+
+
+def from_scan(scan: LaserScan, stamp: float, mounting: Mounting) -> Scan:
+    ranges = np.frombuffer(scan.ranges, np.float32)
+    limits = scan.range_min, scan.range_max
+    return Scan(stamp, ranges, scan.angle_min, scan.angle_increment, *limits, mounting)
 
 
 def to_status(command: Command) -> msg.Status:

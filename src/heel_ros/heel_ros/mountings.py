@@ -8,14 +8,15 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from tf2_msgs.msg import TFMessage
 
 from heel.mounting import Mounting, StaticTransforms, camera_of
+from heel.recording.messages import FOOTPRINT
 from heel_ros import topics
 
 LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 # A bag that does not say that its transforms were latched plays them as volatile.
 TRANSFORM_QOS = (LATCHED, QoSProfile(depth=100))
 
-FOOTPRINT, BODY = "base_footprint", "base_link"
-"""REP 120's frame on the floor, and REP 105's on the robot, which may be at any height."""
+BODY = "base_link"
+"""REP 105's frame on the robot, which may be at any height."""
 
 
 class Mountings:

@@ -10,7 +10,7 @@ from heel_ros import topics
 from heel_ros.convert import SAME_STAMP_SEC, from_time, to_time
 
 _SETTLE_SEC = 0.2
-"""The two ends of a topic learn of each other separately, and feeds look every 0.05 s."""
+"""The two ends of a topic discover each other separately, and nodes look every 0.05 s."""
 
 
 class Pacer:

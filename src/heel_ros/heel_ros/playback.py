@@ -20,7 +20,7 @@ from heel_ros import topics
 from heel_ros.convert import SAME_STAMP_SEC, from_time
 from heel_ros.mountings import LATCHED, Mountings
 from heel_ros.options import ControllerOptions
-from heel_ros.sensors import to_transforms
+from heel_ros.sensors import messages
 
 _log = logging.getLogger(__name__)
 
@@ -82,7 +82,7 @@ class Playback:
             mountings.add(message)
         if mounting := mountings.sensor(frame):
             transforms = node.create_publisher(TFMessage, topics.TRANSFORMS, LATCHED)
-            transforms.publish(to_transforms(mounting, frame))
+            transforms.publish(messages.static_transform(mounting, frame))
 
     def _messages(self, type_name: str, name: str, kind: type) -> Iterator[Any]:
         """Of the topic that Heel's recorder gave this name. Damage ends them, as it ends frames."""

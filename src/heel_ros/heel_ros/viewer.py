@@ -12,9 +12,9 @@ from heel.drawing import annotate
 from heel.history import History
 from heel.sources.ros_messages import decode_colour
 from heel_ros import convert, topics
-from heel_ros.feed import IMAGES, Feed
 from heel_ros.nodes.base import HeelNode
-from heel_ros.sensors import to_image
+from heel_ros.sensor_subscription import IMAGES, SensorSubscription
+from heel_ros.sensors import messages
 
 _FRAMES = 10
 _PERSON = Vector3(x=0.4, y=0.4, z=1.7)
@@ -29,23 +29,23 @@ class Viewer:
         self._markers = node.create_publisher(MarkerArray, topics.MARKERS, 1)
         self._frames: History[Any] = History(_FRAMES)
         self._status: Status | None = None
-        self._images = Feed(node, topics.IMAGE, IMAGES, self._on_image, queue=2)
-        self._statuses = Feed(node, topics.STATUS, (Status,), self._on_status)
-        self._targets = Feed(node, topics.TARGET, (Target,), self._on_target)
+        self._images = SensorSubscription(node, topics.IMAGE, IMAGES, self._on_image, queue=2)
+        self._statuses = SensorSubscription(node, topics.STATUS, (Status,), self._on_status)
+        self._targets = SensorSubscription(node, topics.TARGET, (Target,), self._on_target)
         node.loop.every(0.2, self._connect)
 
     def _connect(self) -> None:
         drawing = self._annotated.get_subscription_count()
         watched = drawing or self._markers.get_subscription_count()
-        for feed, on in (
+        for sensor, on in (
             (self._images, drawing),
             (self._statuses, watched),
             (self._targets, drawing),
         ):
             if on:
-                feed.connect()
+                sensor.connect()
             else:
-                feed.disconnect()
+                sensor.disconnect()
         if not drawing:
             self._frames.clear()
 
@@ -65,7 +65,7 @@ class Viewer:
         if frame and image is not None:
             command = convert.from_status(self._status) if self._status else None
             self._annotated.publish(
-                to_image(annotate(image, target, command), "bgr8", frame.header)
+                messages.image(annotate(image, target, command), "bgr8", frame.header)
             )
 
 

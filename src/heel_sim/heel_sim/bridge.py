@@ -15,7 +15,7 @@ from heel_sim.faults import active_faults
 from heel_sim.laser import Laser
 from heel_sim.robot import Robot
 from heel_sim.scenario import Scenario
-from heel_sim.truth import Appearance, Truth
+from heel_sim.truth import Truth, Visibility
 from heel_sim.walker import Stance
 
 TICK_SEC = 0.05
@@ -46,7 +46,7 @@ class Exposure(NamedTuple):
     frame: Frame
     pose: Pose
     stances: Sequence[Stance]
-    appearances: Sequence[Appearance]
+    visibilities: Sequence[Visibility]
     odometry: Odometry
     blank: bool
     """A fault has left nobody to be seen in the image."""
@@ -118,8 +118,8 @@ class Bridge:
         frame = Frame(image, self.now, index, depth, self._robot.camera)
         pose, stances = self._plant.pose, self.crowd.stances
         blank = any(kind in faults for kind in BLINDING)
-        appearances = self.truth.appearances(pose, stances)
-        return Exposure(frame, pose, stances, appearances, self.odometry, blank)
+        visibilities = self.truth.visibilities(pose, stances)
+        return Exposure(frame, pose, stances, visibilities, self.odometry, blank)
 
     def _turn_wheels(self) -> None:
         linear, angular, sent = self._command

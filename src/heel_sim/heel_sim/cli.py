@@ -125,11 +125,11 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _run_with_page(batch: Batch, args: argparse.Namespace) -> NoReturn:
-    from heel_sim.session import Options, simulate_with_page
+    from heel_sim.session import RunOptions, simulate_with_page
 
     given = {"web_host": args.web_host, "web_port": args.web_port}
     page = {name: value for name, value in given.items() if value is not None}
-    options = Options(args.out, True, args.join, args.window, video=False, bag=False)
+    options = RunOptions(args.out, True, args.join, args.window, video=False, bag=False)
     simulate_with_page(batch.load(args.seed), args.profile, batch.changes, options, page)
 
 
@@ -154,8 +154,8 @@ def _run_seeds(batch: Batch, seeds: range, jobs: int) -> int:
 
 
 def _run_once(batch: Batch, args: argparse.Namespace) -> int:
-    from heel.evaluation.report import PAGE_NAME, VIDEO_NAME
     from heel.profile import load_profile
+    from heel.recording.report_page import PAGE_NAME, VIDEO_NAME
     from heel_sim.batch import SCENARIO_NAME
     from heel_sim.score import SUMMARY_NAME
 
@@ -171,9 +171,9 @@ def _run_once(batch: Batch, args: argparse.Namespace) -> int:
 
         summary = run_fast(scenario, batch.changes, profile=args.profile, out=args.out, video=video)
     else:
-        from heel_sim.session import Options, simulate
+        from heel_sim.session import RunOptions, simulate
 
-        options = Options(args.out, args.ros, args.join, args.window, video, args.bag)
+        options = RunOptions(args.out, args.ros, args.join, args.window, video, args.bag)
         summary = simulate(scenario, args.profile, batch.changes, options)
 
     clearance = summary["min_clearance_m"]

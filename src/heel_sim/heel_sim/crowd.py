@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from heel_sim.floor_grid import FloorGrid, length_m
-from heel_sim.pedestrian import Body, Pedestrian
+from heel_sim.pedestrian import Mover, Pedestrian
 from heel_sim.scenario import Scenario
 from heel_sim.walker import STANDING_MPS, STEP_OVER_M, Stance
 
@@ -52,7 +52,7 @@ class Crowd:
             self.stances = [person.at(self.walk_sec) for person in self._scenario.people]
             return
         robot = self._watch(robot_place, seconds)
-        bodies = [Body(one.stance.place, one.velocity) for one in self._pedestrians.values()]
+        bodies = [Mover(one.stance.place, one.velocity) for one in self._pedestrians.values()]
         stances = list(self.stances)
         for i, person in enumerate(self._scenario.people):
             if self.script_sec < person.delay_sec:
@@ -67,10 +67,10 @@ class Crowd:
         self.stances = stances
         self._advance_script(seconds)
 
-    def _watch(self, place: complex, seconds: float) -> Body:
+    def _watch(self, place: complex, seconds: float) -> Mover:
         velocity, self._robot = (place - self._robot) / seconds, place
         self._still_sec = self._still_sec + seconds if abs(velocity) <= STANDING_MPS else 0.0
-        return Body(place, 0j if self._still_sec >= _STILL_SEC else velocity or 1e-9)
+        return Mover(place, 0j if self._still_sec >= _STILL_SEC else velocity or 1e-9)
 
     def _advance_script(self, seconds: float) -> None:
         target, walk = self._pedestrians[0], self._scenario.people[0].walk

@@ -10,7 +10,7 @@ import numpy as np
 
 from heel.errors import InputError
 from heel.types import Image
-from heel_sim.wardrobe import Outfit
+from heel_sim.outfits import Outfit
 
 _COLLADA = "http://www.collada.org/2005/11/COLLADASchema"
 _TOP, _TROUSERS, _SKIN = "sweater-green", "jeans-blue", "skin-mat"

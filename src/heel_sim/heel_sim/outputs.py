@@ -11,7 +11,7 @@ import numpy as np
 from heel.command import Command
 from heel.drawing import annotate
 from heel.evaluation.report import Report
-from heel.evaluation.track_file import TrackRow, TrackWriter
+from heel.recording.track_file import TrackRow, TrackWriter
 from heel.types import Frame, Image, Target
 from heel_sim.bridge import Exposure
 from heel_sim.camera_flaws import DEPTH_RANGE_M
@@ -39,7 +39,7 @@ class Outputs:
     ) -> None:
         self._bag = None
         if bag:
-            from heel.sources.bag_writer import BagWriter
+            from heel.recording.bag_writer import BagWriter
 
             self._bag = stack.enter_context(BagWriter(folder / "bag"))
         self._track = stack.enter_context(TrackWriter(folder))

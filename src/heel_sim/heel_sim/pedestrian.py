@@ -37,7 +37,7 @@ _ASIDE_M = 2.2
 _LONGEST_DETOUR_M, _STANDOFF_SEC = 8.0, 6.0
 
 
-class Body(NamedTuple):
+class Mover(NamedTuple):
     place: complex
     velocity: complex
     """Exactly zero for one that stands."""
@@ -82,7 +82,7 @@ class Pedestrian:
         return (self._index - len(self._detour)) * _SPACING_M
 
     def step(
-        self, seconds: float, robot: Body, others: Sequence[Body], *, hold: bool = False
+        self, seconds: float, robot: Mover, others: Sequence[Mover], *, hold: bool = False
     ) -> None:
         self._wait_sec -= seconds
         self._brush_sec -= seconds
@@ -157,7 +157,7 @@ class Pedestrian:
         else:
             self._arrived = True
 
-    def _obstruction(self, place: complex, robot: Body, others: Sequence[Body]) -> str:
+    def _obstruction(self, place: complex, robot: Mover, others: Sequence[Mover]) -> str:
         """What forbids a step. One that widens a gap is always allowed."""
         here = self.stance.place
         kept_m = _SQUEEZE_KEPT_M if self._may_squeeze and not robot.velocity else _ROBOT_KEPT_M
@@ -169,7 +169,7 @@ class Pedestrian:
                     return "person"
         return ""
 
-    def _give_way(self, cause: str, grid: FloorGrid, robot: Body) -> None:
+    def _give_way(self, cause: str, grid: FloorGrid, robot: Mover) -> None:
         if self._held_sec < (_TARGET_PATIENCE_SEC if self._is_target else _BYSTANDER_PATIENCE_SEC):
             return
         self._held_sec = 0.0
@@ -194,7 +194,7 @@ class Pedestrian:
         last = self._turned_back_at
         return not self._is_target and last is not None and abs(last - self.stance.place) < _ASIDE_M
 
-    def _step_aside(self, grid: FloorGrid, robot: Body) -> bool:
+    def _step_aside(self, grid: FloorGrid, robot: Mover) -> bool:
         from scipy import ndimage  # Few runs come to this, and it is slow to import.
 
         here = self.stance.place
@@ -212,7 +212,7 @@ class Pedestrian:
         self._detour, self._turned_back_at = route[1:] or [here], None
         return True
 
-    def _look(self, grid: FloorGrid, robot: Body, others: Sequence[Body]) -> None:
+    def _look(self, grid: FloorGrid, robot: Mover, others: Sequence[Mover]) -> None:
         """Plan a detour to the first free point beyond whoever is in the way."""
         here, reach_m = self.stance.place, _LOOK_M + 2 * _ROBOT_PLANNED_M
         # Bystanders make way for the target, so that two people do not dodge to the same side.
@@ -239,7 +239,7 @@ class Pedestrian:
             self._plan(grid, self._index, bodies, robot)
             self._may_squeeze = False
 
-    def _room(self, places: Array, bodies: Sequence[tuple[Body, float]]) -> Array:
+    def _room(self, places: Array, bodies: Sequence[tuple[Mover, float]]) -> Array:
         """The gap at each place by the time that they get there, as a share of the gap wanted."""
         ahead_sec = np.abs(places - self.stance.place) / self._walk.speed_mps
         ahead_sec = np.minimum(ahead_sec, _PREDICT_SEC)
@@ -250,7 +250,7 @@ class Pedestrian:
         return room
 
     def _plan(
-        self, grid: FloorGrid, index: int, bodies: Sequence[tuple[Body, float]], robot: Body
+        self, grid: FloorGrid, index: int, bodies: Sequence[tuple[Mover, float]], robot: Mover
     ) -> None:
         here, goal = self.stance.place, complex(self._line[index])
         window, places = grid.around((here, goal), _DETOUR_MARGIN_M)

@@ -13,9 +13,9 @@ from heel_sim import world as worlds
 from heel_sim.fields import MAX_ITEMS, Fields
 from heel_sim.floor_grid import FloorGrid
 from heel_sim.floor_plan import FloorPlan, Thing, footprint, generate_floor, thing
+from heel_sim.outfits import PATTERNS
 from heel_sim.scenario import RANDOM, Scenario, read_scenario
 from heel_sim.tour import START_M, Footpaths, Tour, choose_tour, is_drivable
-from heel_sim.wardrobe import PATTERNS
 from heel_sim.world import Block, read_things
 
 SLOW_MPS, FAST_MPS = (0.4, 0.65), (1.0, 1.4)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 
 import rclpy
-from geometry_msgs.msg import TransformStamped, Twist
+from geometry_msgs.msg import Twist
 from heel_msgs.msg import Target as TargetMessage
 from nav_msgs.msg import Odometry
 from rclpy.signals import SignalHandlerOptions
@@ -15,13 +15,13 @@ from std_srvs.srv import Trigger
 from tf2_msgs.msg import TFMessage
 
 from heel.errors import HeelError
-from heel.types import Frame, Scan, Target
+from heel.types import Frame, Target
 from heel_ros import convert, topics
 from heel_ros.graph.supervisor import Supervisor
 from heel_ros.loop import Loop
 from heel_ros.mountings import LATCHED
 from heel_ros.pacer import Pacer
-from heel_ros.sensors import FramePublisher, header_at, to_odometry, to_transforms
+from heel_ros.sensors import FramePublisher, messages
 from heel_sim.bridge import Exposure
 from heel_sim.scenario import Scenario
 from heel_sim.trial import Answer, Trial
@@ -50,7 +50,7 @@ class RosDriver:
         self._scans = node.create_publisher(LaserScan, topics.SCAN, 1) if scenario.laser else None
         if scenario.laser:
             transforms = node.create_publisher(TFMessage, topics.TRANSFORMS, LATCHED)
-            transforms.publish(to_transforms(scenario.laser.mounting, _LASER_FRAME))
+            transforms.publish(messages.static_transform(scenario.laser.mounting, _LASER_FRAME))
         self._operator = rclpy.create_node("heel_sim_operator")  # `Loop` serves no clients.
         stack.callback(self._operator.destroy_node)
         self._enable = self._operator.create_client(Trigger, topics.ENABLE)
@@ -72,12 +72,11 @@ class RosDriver:
         pacer.tick(bridge.now)
         self._contact.publish(Bool(data=trial.score.touching))
         if self._has_odometry:
-            odometry = to_odometry(bridge.odometry)
-            self._odometry.publish(odometry)
+            self._odometry.publish(messages.odometry(bridge.odometry))
             if self._transforms.get_subscription_count():
-                self._transforms.publish(_to_transforms(odometry))
+                self._transforms.publish(messages.odometry_transform(bridge.odometry))
         if self._scans and bridge.scan:
-            self._scans.publish(_to_scan(bridge.scan))
+            self._scans.publish(messages.scan(bridge.scan, _LASER_FRAME))
         if bridge.enabling:
             self._wait(self._enable.service_is_ready, _FRAME_SEC, f"offer {topics.ENABLE}")
             reply = self._enable.call_async(Trigger.Request())
@@ -117,23 +116,3 @@ class RosDriver:
 
     def _on_target(self, message: TargetMessage) -> None:
         self._target = convert.from_target(message)
-
-
-def _to_transforms(odometry: Odometry) -> TFMessage:
-    link = TransformStamped(header=odometry.header, child_frame_id=odometry.child_frame_id)
-    pose, shift = odometry.pose.pose, link.transform.translation
-    shift.x, shift.y, link.transform.rotation = pose.position.x, pose.position.y, pose.orientation
-    return TFMessage(transforms=[link])
-
-
-def _to_scan(scan: Scan) -> LaserScan:
-    message = LaserScan(
-        header=header_at(scan.stamp, _LASER_FRAME),
-        angle_min=scan.angle_min,
-        angle_max=scan.angle_min + scan.angle_increment * (len(scan.ranges) - 1),
-        angle_increment=scan.angle_increment,
-        range_min=scan.range_min,
-        range_max=scan.range_max,
-    )
-    message.ranges.frombytes(scan.ranges.tobytes())
-    return message

@@ -15,8 +15,8 @@ from heel.yaml_file import read_mapping
 from heel_sim import world as worlds
 from heel_sim.faults import Fault, read_faults
 from heel_sim.fields import Fields, locate
+from heel_sim.outfits import MAX_PEOPLE, Outfit, choose_outfits, is_twin
 from heel_sim.walker import Stance, Walk, Waypoint, plan_walk
-from heel_sim.wardrobe import MAX_PEOPLE, Outfit, choose_outfits, is_twin
 from heel_sim.world import EXTENT_M, FLOORS, World, read_things, read_world
 
 MAX_DURATION_SEC = 600.0

@@ -34,7 +34,7 @@ _ON_IOU = 0.1
 _STEADY_SEC, _STEADY_RAD = 5.0, math.radians(10)
 
 
-class Score:
+class Scorer:
     def __init__(self, scenario: Scenario, truth: Truth, params: ControlParams) -> None:
         self.touching = False
         self.contacts = 0
@@ -89,7 +89,7 @@ class Score:
             self._first_fault = self._first_fault or command.reason
 
     def add_frame(self, exposure: Exposure, target: Target, command: Command) -> None:
-        theirs, *others = exposure.appearances
+        theirs, *others = exposure.visibilities
         box = target.box
         self._on_target = bool(box and theirs.share > 0 and box.iou(theirs.box) >= _ON_IOU)
         fit = box.iou(theirs.box) if box and self._on_target else 0.0
@@ -164,7 +164,7 @@ class Score:
             yield f"was on a wrong person for {wrong_sec:.1f} s"
         if self._collisions:
             return
-        state = f"{self._command.mode.value}: {self._command.reason}".removesuffix(": ")
+        state = self._command.summary
         if not (self._on_target and self._distance_m <= SUCCESS_M):
             box = "" if self._on_target else ", with no box on them"
             yield f"ended {self._distance_m:.1f} m from the target{box} ({state})"

@@ -30,7 +30,7 @@ _log = logging.getLogger("heel")
 
 
 @dataclass(frozen=True)
-class Options:
+class RunOptions:
     out: Path
     ros: bool
     join: int | None
@@ -40,7 +40,7 @@ class Options:
 
 
 def simulate(
-    scenario: Scenario, profile_name: str, changes: Mapping[str, object], options: Options
+    scenario: Scenario, profile_name: str, changes: Mapping[str, object], options: RunOptions
 ) -> Summary:
     changes = {**scenario.settings, **changes}
     profile = _prepare(profile_name, changes, options)
@@ -75,7 +75,7 @@ def simulate_with_page(
     scenario: Scenario,
     profile_name: str,
     changes: Mapping[str, object],
-    options: Options,
+    options: RunOptions,
     page: Mapping[str, object],
 ) -> NoReturn:
     """`page` holds the graph's `web_*` options. Only an interruption ends this."""
@@ -90,7 +90,7 @@ def simulate_with_page(
         play(scenario, trial, driver)
 
 
-def _prepare(profile_name: str, changes: Mapping[str, object], options: Options) -> Profile:
+def _prepare(profile_name: str, changes: Mapping[str, object], options: RunOptions) -> Profile:
     profile = load_profile(profile_name, changes)
     if profile.detector.model == "none":
         raise ParameterError("a simulation needs a detector, to find the target at the start")
@@ -100,7 +100,7 @@ def _prepare(profile_name: str, changes: Mapping[str, object], options: Options)
     return profile
 
 
-def _gazebo(stack: ExitStack, scenario: Scenario, robot: Robot, options: Options) -> Gazebo:
+def _gazebo(stack: ExitStack, scenario: Scenario, robot: Robot, options: RunOptions) -> Gazebo:
     folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="heel-sim-")))
     return stack.enter_context(Gazebo(scenario, robot, folder, window=options.window))
 

@@ -8,7 +8,7 @@ import numpy as np
 from heel.geometry import Box, Size
 from heel.types import State, Target, fingerprint
 from heel_sim.bridge import Exposure
-from heel_sim.truth import Appearance
+from heel_sim.truth import Visibility
 
 # Someone cut off by the image's top or bottom is still found, down to this share of them.
 _LEAST_UNHIDDEN, _LEAST_SHARE = 0.5, 0.3
@@ -52,7 +52,7 @@ class Sightings:
         box = None
         if self._sec >= self._found_at:
             state, self._seen_at = State.TRACKING, self._sec
-            box = self._noisy(exposure.appearances[0], frame.size)
+            box = self._noisy(exposure.visibilities[0], frame.size)
         elif self._seen_at is None:
             state = State.CHOOSING
         else:
@@ -60,8 +60,8 @@ class Sightings:
 
         surveying = (self._sec + self._survey_phase_sec) % _SURVEY_PERIOD_SEC < _SURVEY_SEC
         bystanders = tuple(
-            self._noisy(appearance, frame.size)
-            for index, appearance in enumerate(exposure.appearances[1:], 1)
+            self._noisy(visibility, frame.size)
+            for index, visibility in enumerate(exposure.visibilities[1:], 1)
             if (surveying or box is None)
             and self._is_visible(exposure, index)
             and random.random() > _BYSTANDER_MISS_SHARE
@@ -74,12 +74,12 @@ class Sightings:
         return target
 
     def _is_visible(self, exposure: Exposure, index: int) -> bool:
-        _, share, unhidden = exposure.appearances[index]
+        _, share, unhidden = exposure.visibilities[index]
         near = abs(exposure.stances[index].place - exposure.pose.place) <= _FARTHEST_M
         return near and unhidden >= _LEAST_UNHIDDEN and share >= _LEAST_SHARE and not exposure.blank
 
-    def _noisy(self, appearance: Appearance, size: Size) -> Box:
-        box, (x, y, w, h) = appearance.box, self._random.standard_normal(4).tolist()
+    def _noisy(self, visibility: Visibility, size: Size) -> Box:
+        box, (x, y, w, h) = visibility.box, self._random.standard_normal(4).tolist()
         centre = box.cx + x * _CENTRE_NOISE[0] * box.w, box.cy + y * _CENTRE_NOISE[1] * box.h
         extent = box.w * (1 + w * _SIZE_NOISE[0]), box.h * (1 + h * _SIZE_NOISE[1])
         noisy = Box.around(*centre, *extent)

@@ -9,7 +9,7 @@ from heel.types import State, Target
 from heel_sim.bridge import TICK_SEC, Bridge, Exposure, Plant
 from heel_sim.robot import Robot
 from heel_sim.scenario import Scenario
-from heel_sim.score import Score, Summary
+from heel_sim.score import Scorer, Summary
 
 if TYPE_CHECKING:
     from heel.controller import Controller
@@ -38,7 +38,7 @@ class Trial:
         self, scenario: Scenario, robot: Robot, plant: Plant, params: ControlParams
     ) -> None:
         self.bridge = Bridge(scenario, robot, plant)
-        self.score = Score(scenario, self.bridge.truth, params)
+        self.score = Scorer(scenario, self.bridge.truth, params)
         self._scenario, self._plant = scenario, plant
         self._arrived_sec: float | None = None
 

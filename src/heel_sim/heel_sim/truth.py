@@ -16,7 +16,7 @@ from heel_sim.walker import BODY_RADIUS_M, Stance
 from heel_sim.world import block_rows
 
 
-class Appearance(NamedTuple):
+class Visibility(NamedTuple):
     box: Box
     """Around the whole person, hidden or not, clipped to the image."""
     share: float
@@ -41,10 +41,10 @@ class Truth:
         gap_m = raycast.gap_m(pose.place.real, pose.place.imag, self._in_reach)
         return float(gap_m) - self._robot.radius_m
 
-    def appearances(self, pose: Pose, stances: Sequence[Stance]) -> list[Appearance]:
+    def visibilities(self, pose: Pose, stances: Sequence[Stance]) -> list[Visibility]:
         rows = raycast.sight(*self._eye(pose), self._camera, self._blocks, self._rows(stances))
         size = self._robot.camera.size
-        return [Appearance(Box(*row[:4]).clipped(size), *row[4:]) for row in rows.tolist()]
+        return [Visibility(Box(*row[:4]).clipped(size), *row[4:]) for row in rows.tolist()]
 
     def depth(self, pose: Pose, stances: Sequence[Stance], far_m: float) -> Depth:
         """The camera's view, exact up to `far_m`."""

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from action_msgs.msg import GoalStatus
 from geometry_msgs.msg import Point, PoseStamped
+from harness.scene import RANGE_M
 from heel_msgs.action import Follow
 from nav_msgs.msg import Path as PathMessage
 from rclpy.action import ActionClient
@@ -16,7 +17,6 @@ from sensor_msgs.msg import PointCloud2
 
 from heel.pose import Pose
 from heel_ros import topics
-from support.graph_scene import RANGE_M
 from support.graph_site import NAMESPACE
 
 Result = Follow.Result

@@ -4,6 +4,8 @@ import json
 
 import pytest
 from geometry_msgs.msg import Point
+from harness.probe import Probe
+from harness.scene import BOX, RANGE_M
 from heel_msgs.msg import Box, Status
 from heel_msgs.srv import Choose
 
@@ -11,8 +13,6 @@ from heel.command import Mode
 from heel_ros import topics
 from heel_ros.convert import from_optional
 from support.commands import run_heel
-from support.graph import Probe
-from support.graph_scene import BOX, RANGE_M
 
 WALL = Point(x=20.0, y=20.0)
 

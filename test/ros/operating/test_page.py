@@ -8,6 +8,10 @@ from contextlib import closing
 from urllib.parse import urlsplit
 
 import pytest
+from harness.browser import CHROMIUM, PHONE, chromium
+from harness.footage import SIZE
+from harness.probe import frozen
+from harness.scene import BOX
 
 from heel.arbiter import person_store
 from heel.errors import InputError
@@ -15,10 +19,6 @@ from heel_ros import topics
 from heel_ros.graph.description import describe
 from heel_ros.web import link
 from heel_ros.web.server import MAX_ORDER_BYTES
-from support.footage import SIZE
-from support.graph import frozen
-from support.graph_browser import CHROMIUM, PHONE, chromium
-from support.graph_scene import BOX
 
 NOTE_ALERTS = """
 window.alerts = { vibrations: 0, notes: [] };

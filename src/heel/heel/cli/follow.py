@@ -54,9 +54,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from tqdm import tqdm
 
-    from heel.evaluation.timeline import Timeline
-    from heel.evaluation.track_file import TrackRow, TrackWriter
     from heel.follower import Follower
+    from heel.recording.timeline import Timeline
+    from heel.recording.track_file import TrackRow, TrackWriter
     from heel.sources import open_source
 
     profile = profile_from(args)
@@ -85,7 +85,7 @@ def run(args: argparse.Namespace) -> int:
                 for frame, target, command in chain([first], steps):
                     row = TrackRow.of(frame.index, target, command)
                     writer.write(row)
-                    timeline.add(frame.index, target, command)
+                    timeline.add(target, command)
                     if report:
                         report.add(frame, target, command)
                     if expectation:
@@ -146,8 +146,9 @@ def _expectation(args: argparse.Namespace, stack: ExitStack) -> Expectation | No
 
 
 def _report(args: argparse.Namespace, fps: float, profile: Profile) -> Report:
-    from heel.evaluation.report import VIDEO_NAME, Report
+    from heel.evaluation.report import Report
     from heel.profile import Profile
+    from heel.recording.report_page import VIDEO_NAME
 
     if (args.out / VIDEO_NAME).resolve() == Path(args.input).resolve():
         raise InputError(f"--report would write over its own input, {args.input}; change --out")

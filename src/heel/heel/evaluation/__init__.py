@@ -1,1 +1,1 @@
-"""Score runs against labels, record them, and report on them."""
+"""Score runs against labels, and judge runs that have none."""

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from heel.errors import InputError
-from heel.evaluation.track_file import TrackRow, read_track
 from heel.geometry import Box
 from heel.params import Params, param
+from heel.recording.track_file import TrackRow, read_track
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 
 from heel.errors import InputError
-from heel.evaluation.rows import Row, read_rows
-from heel.evaluation.track_file import TrackRow, read_track
 from heel.geometry import Box, Size
+from heel.recording.rows import Row, read_rows
+from heel.recording.track_file import TrackRow, read_track
 from heel.types import Array, State
 
 MAX_FRAMES = 5_000_000

@@ -12,6 +12,7 @@ import numpy as np
 from heel.errors import InputError
 from heel.evaluation.labels import read_flags, read_labels, read_mot, read_track_labels
 from heel.geometry import Box
+from heel.recording.report_page import VIDEO_NAME
 from heel.sources import open_source
 from heel.sources.files import ROS1_SUFFIXES, ROS2_SUFFIXES
 from heel.types import Array, Frame
@@ -20,8 +21,6 @@ MAX_DEPTH = 3
 """How many folders down a sequence may lie. LaSOT's are two down, under their class."""
 
 _VIDEO_SUFFIXES = (".mp4", ".avi", ".mkv", ".mov", ".webm")
-_OWN_VIDEO = "annotated.mp4"
-"""`heel follow --report` writes it beside track.csv, with the boxes drawn in."""
 _UAV_GAPS = {"bird1_2": 774, "bird1_3": 1572, "uav1_3": 2472}
 """First frames, at 30 fps, of the only UAV123 parts that do not begin where the last one ended."""
 _MOT_CLEAR_VIEW = 0.9
@@ -133,12 +132,15 @@ def _footage(folder: Path) -> Path:
 
 
 def _recordings(folder: Path) -> list[Path]:
-    """The videos, bags and `img` folder that a track.csv in this folder may be about."""
+    """The videos, bags and `img` folder that a track.csv in this folder may be about.
+
+    The report's own video is not one, as it has boxes drawn in.
+    """
     suffixes = _VIDEO_SUFFIXES + ROS1_SUFFIXES + ROS2_SUFFIXES
     return [
         path
         for path in sorted(folder.glob("[!.]*"))
-        if (path.name.lower().endswith(suffixes) and path.name != _OWN_VIDEO)
+        if (path.name.lower().endswith(suffixes) and path.name != VIDEO_NAME)
         or path.name == "img"
         or (path / "metadata.yaml").is_file()
     ]

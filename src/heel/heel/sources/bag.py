@@ -23,7 +23,7 @@ from heel.sources.bag_mounting import first_transforms
 from heel.sources.bag_records import Topic
 from heel.sources.bag_storage import read_records, survey
 from heel.sources.bag_topics import IMAGE_TYPES, TYPES, choose_topics
-from heel.sources.bag_video import Picture, with_pictures
+from heel.sources.bag_video import VideoPicture, with_pictures
 from heel.sources.base import Source
 from heel.sources.pairing import Paired, Timed, pair_up
 from heel.types import Frame, Image, size_of
@@ -178,4 +178,6 @@ def _image_of(colour: Any) -> Image:
     """From a message, a video's picture, or the error that took its place."""
     if isinstance(colour, InputError):
         raise colour
-    return colour.image() if isinstance(colour, Picture) else ros_messages.decode_colour(colour)
+    return (
+        colour.image() if isinstance(colour, VideoPicture) else ros_messages.decode_colour(colour)
+    )

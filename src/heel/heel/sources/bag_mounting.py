@@ -9,12 +9,12 @@ from pathlib import Path
 from heel.errors import InputError
 from heel.mounting import StaticTransforms
 from heel.sources.bag_storage import read_records
-from heel.sources.bag_topics import Candidate
+from heel.sources.bag_topics import TopicSummary
 
 _MAX_READ_AHEAD = 200  # Each publisher sends one message, though some keep repeating it.
 
 
-def first_transforms(parts: list[Path], topics: tuple[Candidate, ...]) -> StaticTransforms:
+def first_transforms(parts: list[Path], topics: tuple[TopicSummary, ...]) -> StaticTransforms:
     """Each link as it was first recorded, since a latched message may follow the first images."""
     count = min(sum(each.count for each in topics), _MAX_READ_AHEAD)
     messages = []

@@ -23,7 +23,7 @@ _MAX_LISTED = 8
 
 
 @dataclass(frozen=True)
-class Candidate:
+class TopicSummary:
     topic: Topic
     count: int
     first: Any
@@ -54,11 +54,11 @@ class Candidate:
 
 @dataclass(frozen=True)
 class CameraTopics:
-    colour: Candidate
-    depth: Candidate | None
-    info: Candidate | None
-    odometry: Candidate | None
-    static_transforms: tuple[Candidate, ...]
+    colour: TopicSummary
+    depth: TopicSummary | None
+    info: TopicSummary | None
+    odometry: TopicSummary | None
+    static_transforms: tuple[TopicSummary, ...]
 
     @property
     def roles(self) -> dict[Topic, str]:
@@ -77,7 +77,7 @@ def choose_topics(
     image_size: Callable[[Topic], Size | None],
 ) -> CameraTopics:
     """The topics that were named, and for the rest the likeliest of the right type."""
-    found = [_candidate(topic, held) for topic, held in sorted(contents.items()) if held.first]
+    found = [_summarise(topic, held) for topic, held in sorted(contents.items()) if held.first]
     images = [each for each in found if each.topic.type in IMAGE_TYPES]
     colours = [each for each in images if not each.holds_depth]
     colour = _choose(bag, "colour", colours, _colour_rank, "--image-topic", image_topic)
@@ -86,11 +86,11 @@ def choose_topics(
         kind = "depth but no colour" if images else "no camera"
         raise InputError(f"{bag} has {kind} images; its topics: {held}")
 
-    def kinship(other: Candidate) -> tuple[Any, ...]:
+    def kinship(other: TopicSummary) -> tuple[Any, ...]:
         shared = set(other.name.split("/")) & set(colour.name.split("/"))
         return other.frame_id == colour.frame_id, other.named("aligned", "registered"), len(shared)
 
-    def info_rank(other: Candidate) -> tuple[Any, ...]:
+    def info_rank(other: TopicSummary) -> tuple[Any, ...]:
         # By convention it lies beside its image.
         beside = colour.name.startswith(other.name.rpartition("/")[0] + "/")
         return beside, *kinship(other)
@@ -120,14 +120,14 @@ def choose_topics(
     return CameraTopics(colour, depth, info, odometry, static)
 
 
-def _candidate(topic: Topic, contents: Contents) -> Candidate:
+def _summarise(topic: Topic, contents: Contents) -> TopicSummary:
     try:
-        return Candidate(topic, contents.count, contents.first and contents.first.message())
+        return TopicSummary(topic, contents.count, contents.first and contents.first.message())
     except InputError:
-        return Candidate(topic, contents.count, None)
+        return TopicSummary(topic, contents.count, None)
 
 
-def _colour_rank(each: Candidate) -> tuple[Any, ...]:
+def _colour_rank(each: TopicSummary) -> tuple[Any, ...]:
     return (
         not each.named("annotated", "debug", "depth", "ir", "infra"),
         not each.encoding.startswith(("mono", "8UC1")),
@@ -138,12 +138,12 @@ def _colour_rank(each: Candidate) -> tuple[Any, ...]:
     )
 
 
-def _from_elsewhere(each: Candidate, colour: Candidate) -> bool:
+def _from_elsewhere(each: TopicSummary, colour: TopicSummary) -> bool:
     return bool(each.frame_id and colour.frame_id and each.frame_id != colour.frame_id)
 
 
 def _objection(
-    depth: Candidate, colour: Candidate, image_size: Callable[[Topic], Size | None]
+    depth: TopicSummary, colour: TopicSummary, image_size: Callable[[Topic], Size | None]
 ) -> str:
     """Why this depth cannot go with this colour, if it cannot."""
     if not (depth.first and colour.first):
@@ -162,11 +162,11 @@ def _objection(
 def _choose(
     bag: str,
     role: str,
-    candidates: list[Candidate],
-    rank: Callable[[Candidate], tuple[Any, ...]],
+    candidates: list[TopicSummary],
+    rank: Callable[[TopicSummary], tuple[Any, ...]],
     option: str = "",
     wanted: str | None = None,
-) -> Candidate | None:
+) -> TopicSummary | None:
     if wanted:
         for each in candidates:
             if each.name.lstrip("/") == wanted.lstrip("/"):

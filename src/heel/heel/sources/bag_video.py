@@ -17,7 +17,7 @@ from heel.types import Image
 _MAX_REORDERED = 32  # A picture comes out within 16 packets of its own, in H.264 and H.265.
 
 
-class Picture(NamedTuple):
+class VideoPicture(NamedTuple):
     """Stands in for the message that it was decoded from."""
 
     header: Any
@@ -30,7 +30,7 @@ class Picture(NamedTuple):
 
 
 def with_pictures(items: Iterable[Timed]) -> Iterator[Timed]:
-    """Replace each colour item's video packet by its `Picture`, or by why it has none."""
+    """Replace each colour item's video packet by its `VideoPicture`, or by why it has none."""
     decoder = _Decoder()
     try:
         for item in items:
@@ -78,7 +78,7 @@ class _Decoder:
             if item := self._pending.pop(picture.pts, None):
                 if picture.key_frame or not self._context.has_b_frames:
                     yield from self._give_up_before(picture.pts)
-                yield item._replace(value=Picture(item.value.header, picture, self._converter))
+                yield item._replace(value=VideoPicture(item.value.header, picture, self._converter))
 
     def _give_up_before(self, count: int) -> Iterator[Timed]:
         for number in [number for number in self._pending if number < count]:

@@ -14,9 +14,9 @@ from heel.types import size_of
 from heel_ros import topics
 from heel_ros.doctor.findings import Evidence
 from heel_ros.doctor.floor import find_floor
-from heel_ros.feed import IMAGES, Feed
 from heel_ros.graph.description import check_name
 from heel_ros.loop import Loop
+from heel_ros.sensor_subscription import IMAGES, SensorSubscription
 
 _EVERY_NODE_SEC = 1.5
 """Each node reports once a second."""
@@ -53,17 +53,22 @@ def _look_at_floor(
 ) -> None:
     latest: dict[str, Any] = {}
 
-    def feed(name: str, kinds: tuple[type, ...], *, latched: bool = False) -> Feed:
+    def subscribe(
+        name: str, kinds: tuple[type, ...], *, latched: bool = False
+    ) -> SensorSubscription:
         def keep(message: Any, _: float) -> None:
             latest[name] = message
 
-        made = Feed(node, controller[f"{name} topic"], kinds, keep, latched=latched)
+        made = SensorSubscription(node, controller[f"{name} topic"], kinds, keep, latched=latched)
         loop.every(0.05, made.connect)
         return made
 
     if not float(controller[f"{topics.DEPTH} rate_hz"]):
         return
-    depths, infos = feed(topics.DEPTH, IMAGES), feed(topics.INFO, (CameraInfo,), latched=True)
+    depths, infos = (
+        subscribe(topics.DEPTH, IMAGES),
+        subscribe(topics.INFO, (CameraInfo,), latched=True),
+    )
     loop.until(lambda: depths.count and (infos.count or not infos.connected), seconds)
     depth = depths.decode(decode_depth, latest[topics.DEPTH]) if depths.count else None
     if depth is not None:

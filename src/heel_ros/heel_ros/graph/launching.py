@@ -85,7 +85,7 @@ def actions(nodes: Iterable[NodeSpec], context: LaunchContext) -> list[Action]:
 
 
 def driver_actions(drivers: Iterable[Any]) -> list[Action]:
-    """For `turtlebot2.Driver`s. While the base's is away, the controller holds a fault."""
+    """For `turtlebot2.ExternalNode`s. While the base's is away, the controller holds a fault."""
     return [
         _node(driver.package, driver, respawn=True, respawn_delay=_RESPAWN_SEC)
         for driver in drivers

@@ -9,17 +9,17 @@ from ament_index_python.packages import PackageNotFoundError, get_package_share_
 from heel.controller_params import ControlParams
 from heel.errors import InputError
 from heel.params import Value
+from heel.recording.messages import FOOTPRINT
 from heel_ros.graph.dds import dds_environment
 from heel_ros.graph.description import resolve
 from heel_ros.graph.presets import config_dir
-from heel_ros.mountings import FOOTPRINT
 
 PORT = "/dev/kobuki"
 """Made by the makers' udev rule. The driver's own default, /dev/ttyUSB0, may be another device."""
 
 
 @dataclass(frozen=True)
-class Driver:
+class ExternalNode:
     """A node of another package."""
 
     package: str
@@ -36,7 +36,7 @@ def for_turtlebot2(settings: Mapping[str, object]) -> dict[str, object]:
     return {**camera, **settings, "base": bases.strip(",")}
 
 
-def drivers(settings: Mapping[str, object], port: str = PORT) -> list[Driver]:
+def drivers(settings: Mapping[str, object], port: str = PORT) -> list[ExternalNode]:
     options, profile, _, _ = resolve(settings)
     for package in "kobuki_node", "robot_state_publisher":
         try:
@@ -53,8 +53,8 @@ def drivers(settings: Mapping[str, object], port: str = PORT) -> list[Driver]:
     model = robot_description(profile.control, optical_frames=not options.camera)
     where = "/" + options.namespace.strip("/"), dds_environment("small", options.peer)
     return [
-        Driver("kobuki_node", "kobuki_ros_node", base, *where),
-        Driver(
+        ExternalNode("kobuki_node", "kobuki_ros_node", base, *where),
+        ExternalNode(
             "robot_state_publisher", "robot_state_publisher", {"robot_description": model}, *where
         ),
     ]

@@ -20,10 +20,10 @@ from heel.geometry import Box
 from heel.types import Choice, Depth, DetectionRequest, Odometry, State
 from heel_ros import convert, topics
 from heel_ros.chooser import Chooser
-from heel_ros.feed import IMAGES
 from heel_ros.journal import Journal
-from heel_ros.nodes.base import OK, WARN, Health, HeelNode
+from heel_ros.nodes.base import OK, WARN, Diagnosis, HeelNode
 from heel_ros.options import ArbiterOptions
+from heel_ros.sensor_subscription import IMAGES
 
 _log = logging.getLogger(__name__)
 
@@ -64,9 +64,11 @@ class ArbiterNode(HeelNode):
         self._resets = self.create_publisher(msg.Reset, topics.RESET, 1)
         self._requests = self.create_publisher(msg.DetectionRequest, topics.REQUEST, 1)
         self._progress = self.create_publisher(msg.Progress, topics.PROGRESS, 1)
-        self._depth = self.feed(topics.DEPTH, IMAGES, self._on_depth)
-        self._odometries = self.feed(topics.ODOMETRY, (OdometryMessage,), self._on_odometry)
-        self.feed(topics.INFO, (CameraInfo,), self._on_info, latched=True)
+        self._depth = self.subscribe_sensor(topics.DEPTH, IMAGES, self._on_depth)
+        self._odometries = self.subscribe_sensor(
+            topics.ODOMETRY, (OdometryMessage,), self._on_odometry
+        )
+        self.subscribe_sensor(topics.INFO, (CameraInfo,), self._on_info, latched=True)
         subscribe, trackers = self.create_subscription, len(self.profile.trackers)
         subscribe(msg.Box, topics.CHOOSE_BOX, self._on_box, 1)
         subscribe(Point, topics.CHOOSE_POINT, self._on_point, 1)
@@ -83,7 +85,7 @@ class ArbiterNode(HeelNode):
 
     def connect(self) -> None:
         super().connect()
-        if any(feed.connected for feed in self.feeds.values()):
+        if any(sensor.connected for sensor in self.sensors.values()):
             _decoders()  # Before the first frame is waiting for it.
 
     def after_messages(self) -> None:
@@ -97,7 +99,7 @@ class ArbiterNode(HeelNode):
         self._arbiter.configure(self.profile.arbiter)
         self._chooser.profile = self.profile
 
-    def health(self) -> Health:
+    def health(self) -> Diagnosis:
         rate_hz = self.rate_hz("verdicts", self._verdicts)
         values: dict[str, object] = {
             "state": self._state.value,
@@ -105,8 +107,8 @@ class ArbiterNode(HeelNode):
             "detector": self.profile.detector.model,
         }
         if not rate_hz:
-            return Health(WARN, "no tracks", values)
-        return Health(WARN if self._state is State.LOST else OK, self._state.value, values)
+            return Diagnosis(WARN, "no tracks", values)
+        return Diagnosis(WARN if self._state is State.LOST else OK, self._state.value, values)
 
     def _on_depth(self, message: Any, stamp: float) -> None:
         depth = self._depth.decode(_decoders().decode_depth, message)

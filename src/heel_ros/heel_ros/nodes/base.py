@@ -1,4 +1,4 @@
-"""What every node has: parameters, a loop, sensor feeds, a log and diagnostics."""
+"""What every node has: parameters, a loop, sensor subscriptions, a log and diagnostics."""
 
 import ctypes
 import gc
@@ -14,16 +14,16 @@ from std_srvs.srv import Trigger
 from heel.params import Params
 from heel.profile import Profile, load_profile
 from heel_ros import heartbeat, parameters, topics
-from heel_ros.feed import Feed
 from heel_ros.loop import Loop
 from heel_ros.run_state import state_folder
+from heel_ros.sensor_subscription import SensorSubscription
 
 _log = logging.getLogger(__name__)
 
 _SETTLE_SEC = 5.0
 
 
-class Health(NamedTuple):
+class Diagnosis(NamedTuple):
     level: bytes
     message: str
     values: dict[str, object]
@@ -45,7 +45,7 @@ class HeelNode(Node):
         self._started = time.monotonic()
         self._said: dict[str, str] = {}
         self.loop = Loop(self)
-        self.feeds: dict[str, Feed] = {}
+        self.sensors: dict[str, SensorSubscription] = {}
         for library in ("heel", "heel_ros"):
             logging.getLogger(library).addHandler(_ToRosLog(self))
             logging.getLogger(library).setLevel(logging.INFO)
@@ -87,18 +87,18 @@ class HeelNode(Node):
     def reconfigure(self) -> None:
         """Called when `profile` or `options` has changed."""
 
-    def health(self) -> Health:
-        return Health(OK, "running", {})
+    def health(self) -> Diagnosis:
+        return Diagnosis(OK, "running", {})
 
     def connect(self) -> None:
-        for feed in self.feeds.values():
-            feed.connect()
+        for sensor in self.sensors.values():
+            sensor.connect()
 
-    def feed(
+    def subscribe_sensor(
         self, topic: str, kinds: tuple[type, ...], callback: Callable[..., object], **how: Any
-    ) -> Feed:
-        self.feeds[topic] = Feed(self, topic, kinds, callback, **how)
-        return self.feeds[topic]
+    ) -> SensorSubscription:
+        self.sensors[topic] = SensorSubscription(self, topic, kinds, callback, **how)
+        return self.sensors[topic]
 
     def trigger(self, service: str, action: Callable[[], str | None]) -> None:
         """Offer a service with no arguments. The action returns why it refuses, if it does."""
@@ -142,12 +142,12 @@ class HeelNode(Node):
     def _diagnose(self) -> None:
         level, message, values = self.health()
         values = {"role": self.role, **values}
-        for name, feed in self.feeds.items():
-            values[f"{name} topic"] = feed.topic
-            values[f"{name} rate_hz"] = self.rate_hz(name, feed.count)
-            values[f"{name} corrupt"] = feed.corrupt
-            if feed.problem:
-                level, message = ERROR, f"cannot read {feed.topic}: {feed.problem}"
+        for name, sensor in self.sensors.items():
+            values[f"{name} topic"] = sensor.topic
+            values[f"{name} rate_hz"] = self.rate_hz(name, sensor.count)
+            values[f"{name} corrupt"] = sensor.corrupt
+            if sensor.problem:
+                level, message = ERROR, f"cannot read {sensor.topic}: {sensor.problem}"
         status = DiagnosticStatus(
             level=level,
             name=self.get_fully_qualified_name(),

@@ -2,7 +2,6 @@
 
 import logging
 import math
-import re
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -21,20 +20,21 @@ from heel.errors import ParameterError
 from heel.mounting import Mounting
 from heel.params import parse_settings
 from heel.profile import Profile
+from heel.recording.messages import OPTICAL_FRAME
 from heel.sources.ros_messages import decode_depth, decode_intrinsics, decode_odometry
 from heel.threads import limit_threads
 from heel_ros import convert, navigation, topics
 from heel_ros.cmd_vel import CmdVelPublisher
-from heel_ros.feed import IMAGES
 from heel_ros.hazards import Create3Hazards, KobukiHazards
 from heel_ros.journal import Journal
 from heel_ros.mountings import Mountings, attitude
-from heel_ros.nodes.base import ERROR, OK, WARN, Health, HeelNode
+from heel_ros.nodes.base import ERROR, OK, WARN, Diagnosis, HeelNode
 from heel_ros.operating.follow_server import FollowServer
 from heel_ros.operating.operator import Operator
 from heel_ros.options import ControllerNodeOptions
 from heel_ros.orders import Timing
-from heel_ros.sensors import OPTICAL_FRAME, from_scan, header_at
+from heel_ros.sensor_subscription import IMAGES
+from heel_ros.sensors import messages
 from heel_ros.stops import Stops
 
 _log = logging.getLogger(__name__)
@@ -47,8 +47,6 @@ _DISCOVERY_SEC = 3.5
 
 _REHEARSAL_DISCOVERY_SEC = 1.0
 """In a simulation, or while a recording's commands stay on their own topic."""
-
-_NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
 
 class ControllerNode(HeelNode):
@@ -80,12 +78,12 @@ class ControllerNode(HeelNode):
         self._camera_frames = dict.fromkeys((topics.INFO, topics.DEPTH), "")
         self._camera: Mounting | None = None
 
-        self.feed(topics.INFO, (CameraInfo,), self._on_info, latched=True)
-        self.feed(topics.ODOMETRY, (Odometry,), self._on_odometry, queue=10)
-        self.feed(topics.DEPTH, IMAGES, self._on_depth)
-        self.feed(topics.SCAN, (LaserScan,), self._on_scan)
+        self.subscribe_sensor(topics.INFO, (CameraInfo,), self._on_info, latched=True)
+        self.subscribe_sensor(topics.ODOMETRY, (Odometry,), self._on_odometry, queue=10)
+        self.subscribe_sensor(topics.DEPTH, IMAGES, self._on_depth)
+        self.subscribe_sensor(topics.SCAN, (LaserScan,), self._on_scan)
         if options.dead_man_button >= 0:
-            self.feed(topics.JOYSTICK, (Joy,), self._on_joystick)
+            self.subscribe_sensor(topics.JOYSTICK, (Joy,), self._on_joystick)
         if self._replaying:
             self.create_subscription(Order, topics.REPLAYED_ORDERS, self._on_replayed_order, 100)
         self.create_subscription(Target, topics.TARGET, self._on_target, 1)
@@ -125,7 +123,9 @@ class ControllerNode(HeelNode):
 
     def close(self) -> None:
         self._controller.disable()
-        stop = partial(self._cmd_vel.stop, header_at(self._ros_time(), self.options.base_frame))
+        stop = partial(
+            self._cmd_vel.stop, messages.header(self._ros_time(), self.options.base_frame)
+        )
         stop()
         if self._action.close(self.loop):
             stop()  # The loop has run again, and the last command must be a zero.
@@ -133,7 +133,7 @@ class ControllerNode(HeelNode):
             self._panel.close()
         self._operator.close()
 
-    def health(self) -> Health:
+    def health(self) -> Diagnosis:
         command, control = self._command, self.profile.control
         wiring = self._cmd_vel.trouble() or self._base_silence()
         if self.settled:
@@ -153,10 +153,10 @@ class ControllerNode(HeelNode):
             "camera_tilt_deg": tilt_deg,
             "camera_roll_deg": roll_deg,
         }
-        summary = _summary(command)
+        summary = command.summary
         if command.mode in (Mode.FAULT, Mode.LATCHED):
-            return Health(ERROR, summary, values)
-        return Health(WARN if wiring or command.slow_input else OK, wiring or summary, values)
+            return Diagnosis(ERROR, summary, values)
+        return Diagnosis(WARN if wiring or command.slow_input else OK, wiring or summary, values)
 
     def _create_stops(self) -> Stops:
         rehearsal = self._simulated or self._replaying
@@ -240,7 +240,7 @@ class ControllerNode(HeelNode):
             self._controller.on_intrinsics(intrinsics)
 
     def _on_odometry(self, message: Odometry, stamp: float) -> None:
-        if odometry := self.feeds[topics.ODOMETRY].decode(decode_odometry, message):
+        if odometry := self.sensors[topics.ODOMETRY].decode(decode_odometry, message):
             before = self._controller.poses.latest
             self._controller.on_odometry(replace(odometry, stamp=stamp), self._now())
             if self._controller.poses.latest is not before:  # Else it was late or invalid.
@@ -249,7 +249,7 @@ class ControllerNode(HeelNode):
     def _on_depth(self, message: Any, stamp: float) -> None:
         self._camera_frames[topics.DEPTH] = message.header.frame_id
         self._mount_camera()
-        depth = self.feeds[topics.DEPTH].decode(decode_depth, message)
+        depth = self.sensors[topics.DEPTH].decode(decode_depth, message)
         if depth is not None:
             self._controller.on_depth(depth, stamp, self._now())
 
@@ -257,7 +257,7 @@ class ControllerNode(HeelNode):
         mounting = self._mountings.sensor(message.header.frame_id) or Mounting.of_angles(
             (self.options.scan_x_m, 0.0, 0.0), yaw=self.options.scan_yaw_rad
         )
-        self._controller.on_scan(from_scan(message, stamp, mounting), self._now())
+        self._controller.on_scan(convert.from_scan(message, stamp, mounting), self._now())
 
     def _on_joystick(self, message: Joy, _: float) -> None:
         button = self.options.dead_man_button
@@ -265,8 +265,8 @@ class ControllerNode(HeelNode):
             self._controller.on_dead_man(self._now())
 
     def _on_target(self, message: Target) -> None:
-        for feed in self.feeds.values():
-            feed.drain()
+        for sensor in self.sensors.values():
+            sensor.drain()
         self._mount_camera()
         self._target, target = message, convert.from_target(message)
         age_sec = self._ros_time() - target.stamp
@@ -294,10 +294,9 @@ class ControllerNode(HeelNode):
             self._command = replace(self._command, mode=Mode.WAITING, reason=reason)
         self._publish()
         self._watchdog.restart()
-        summary = _summary(self._command)
-        if (cause := _NUMBER.sub("", summary)) != self._logged:
-            self._logged = cause
-            _log.info("%s", summary)
+        if self._command.cause != self._logged:
+            self._logged = self._command.cause
+            _log.info("%s", self._command.summary)
 
     def _publish(self) -> None:
         self._cmd_vel.send(self._command.linear, self._command.angular, self._header())
@@ -316,8 +315,4 @@ class ControllerNode(HeelNode):
             self._statuses.publish(status)
 
     def _header(self) -> Header:
-        return header_at(self._command_stamp, self.options.base_frame)
-
-
-def _summary(command: Command) -> str:
-    return f"{command.mode.value}: {command.reason}".removesuffix(": ")
+        return messages.header(self._command_stamp, self.options.base_frame)

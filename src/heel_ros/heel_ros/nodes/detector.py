@@ -13,9 +13,9 @@ from heel.history import History
 from heel.sources.ros_messages import decode_colour
 from heel.types import DetectionRequest, Frame
 from heel_ros import convert, topics
-from heel_ros.feed import IMAGES
-from heel_ros.nodes.base import OK, Health, HeelNode
+from heel_ros.nodes.base import OK, Diagnosis, HeelNode
 from heel_ros.options import ViewOptions
+from heel_ros.sensor_subscription import IMAGES
 from heel_ros.viewer import Viewer
 
 _HISTORY_FRAMES = 10
@@ -42,7 +42,9 @@ class DetectorNode(HeelNode):
         self._answered = self._listeners = 0
         self._took_sec = 0.0
         self.create_subscription(msg.DetectionRequest, topics.REQUEST, self._on_request, 1)
-        self._images = self.feed(topics.IMAGE, IMAGES, self._on_image, queue=_QUEUE_FRAMES)
+        self._images = self.subscribe_sensor(
+            topics.IMAGE, IMAGES, self._on_image, queue=_QUEUE_FRAMES
+        )
         self._viewer = Viewer(self) if self.options.view else None
 
     def connect(self) -> None:
@@ -56,9 +58,11 @@ class DetectorNode(HeelNode):
             self._answers.publish(msg.Detections(descriptor=self._stage.descriptor))
         self._listeners = listeners
 
-    def health(self) -> Health:
+    def health(self) -> Diagnosis:
         rate_hz = self.rate_hz("answers", self._answered)
-        return Health(OK, "running", {"rate_hz": rate_hz, "detection_sec": f"{self._took_sec:.3f}"})
+        return Diagnosis(
+            OK, "running", {"rate_hz": rate_hz, "detection_sec": f"{self._took_sec:.3f}"}
+        )
 
     def _on_image(self, message: Any, stamp: float) -> None:
         self._frames.add(stamp, (stamp, message))  # Most are never looked at, so not yet decoded.

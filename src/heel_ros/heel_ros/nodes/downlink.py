@@ -9,14 +9,14 @@ from heel.sources.ros_messages import decode_colour
 from heel.threads import limit_threads
 from heel_ros import topics
 from heel_ros.nodes.base import HeelNode
-from heel_ros.sensors import to_image
+from heel_ros.sensors import messages
 
 
 class DownlinkNode(HeelNode):
     def __init__(self) -> None:
         super().__init__("downlink")
         limit_threads(1)
-        self._images = self.feed(topics.SENT_IMAGE, (CompressedImage,), self._on_image)
+        self._images = self.subscribe_sensor(topics.SENT_IMAGE, (CompressedImage,), self._on_image)
         self._decoded: Publisher | None = None
 
     def connect(self) -> None:
@@ -27,4 +27,4 @@ class DownlinkNode(HeelNode):
     def _on_image(self, message: Any, _: float) -> None:
         image = self._images.decode(decode_colour, message)
         if image is not None and self._decoded is not None:
-            self._decoded.publish(to_image(image, "bgr8", message.header))
+            self._decoded.publish(messages.image(image, "bgr8", message.header))

@@ -16,13 +16,13 @@ from sensor_msgs.msg import CameraInfo, LaserScan
 from tf2_msgs.msg import TFMessage
 
 from heel.errors import InputError
-from heel.sources.bag_writer import BagWriter
+from heel.recording.bag_writer import BagWriter
 from heel_ros import topics
-from heel_ros.feed import IMAGES, type_name
 from heel_ros.loop import drain
 from heel_ros.mountings import LATCHED, TRANSFORM_QOS
-from heel_ros.nodes.base import ERROR, OK, Health, HeelNode
+from heel_ros.nodes.base import ERROR, OK, Diagnosis, HeelNode
 from heel_ros.options import RecorderOptions
+from heel_ros.sensor_subscription import IMAGES, type_name
 
 _log = logging.getLogger(__name__)
 
@@ -63,10 +63,10 @@ class RecorderNode(HeelNode):
             self.create_subscription(TFMessage, topics.TRANSFORMS, self._on_transforms, qos)
         for topic, kinds in _RECORDED.items():
             write = partial(self._write, topic)
-            self.feed(topic, kinds, write, queue=_QUEUE, latched=topic == topics.INFO)
+            self.subscribe_sensor(topic, kinds, write, queue=_QUEUE, latched=topic == topics.INFO)
         for file in (get_package_share_path("heel_msgs") / "msg").glob("*.msg"):
             self._bag.define(f"heel_msgs/msg/{file.stem}", file.read_text(encoding="utf-8"))
-        # Not feeds, which would drop a second status with the same stamp.
+        # Not sensor subscriptions, which would drop a second status with the same stamp.
         for kind, topic, history in (
             (Order, topics.ORDERS, LATCHED),
             (Target, topics.TARGET, _QUEUE),
@@ -74,9 +74,9 @@ class RecorderNode(HeelNode):
         ):
             self.create_subscription(kind, topic, self._writer(topic), history)
 
-    def health(self) -> Health:
+    def health(self) -> Diagnosis:
         level = ERROR if self._failure else OK
-        return Health(level, self._failure or "recording", {"bag": self._path})
+        return Diagnosis(level, self._failure or "recording", {"bag": self._path})
 
     def close(self) -> None:
         for subscription in self.subscriptions:

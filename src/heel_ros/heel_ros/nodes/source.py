@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from heel.sources import bag_parts, open_source
 from heel.threads import limit_threads
 from heel.types import Frame
-from heel_ros.nodes.base import OK, Health, HeelNode
+from heel_ros.nodes.base import OK, Diagnosis, HeelNode
 from heel_ros.options import SourceOptions
 from heel_ros.pacer import Pacer
 from heel_ros.sensors import FramePublisher
@@ -92,13 +92,13 @@ class SourceNode(HeelNode):
     def close(self) -> None:
         self._source.close()
 
-    def health(self) -> Health:
+    def health(self) -> Diagnosis:
         values: dict[str, object] = {
             "rate_hz": self.rate_hz("frames", self._published),
             "depth_lag_sec": f"{self._depth_lag_sec:.3f}",
             "depth_pipeline": getattr(self._source, "depth_pipeline", ""),
         }
-        return Health(OK, self._message, values)
+        return Diagnosis(OK, self._message, values)
 
     def _publish(self, frame: Frame) -> None:
         self._camera = self._camera or FramePublisher(self, frame)

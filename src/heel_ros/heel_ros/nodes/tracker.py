@@ -15,8 +15,8 @@ from heel.trackers.base import Tracker
 from heel.trackers.runner import TrackerRunner
 from heel.types import Frame, Reset
 from heel_ros import convert, topics
-from heel_ros.feed import IMAGES
-from heel_ros.nodes.base import OK, WARN, Health, HeelNode
+from heel_ros.nodes.base import OK, WARN, Diagnosis, HeelNode
+from heel_ros.sensor_subscription import IMAGES
 
 _KEEPING_UP = 0.7
 _SKIPPING = "frames are being skipped: the processor or the link is too slow"
@@ -41,7 +41,7 @@ class TrackerNode(HeelNode):
         self._order: Reset | None = None
         self.create_subscription(msg.Reset, topics.RESET, self._on_reset, 10)
         self.create_subscription(msg.DetectionRequest, topics.REQUEST, self._on_request, 1)
-        self._images = self.feed(topics.IMAGE, IMAGES, self._on_image)
+        self._images = self.subscribe_sensor(topics.IMAGE, IMAGES, self._on_image)
 
     def connect(self) -> None:
         super().connect()
@@ -49,7 +49,7 @@ class TrackerNode(HeelNode):
         if self._tracks is None and self._images.connected:
             self._tracks = self.create_publisher(msg.Track, topics.TRACKS, 1)
 
-    def health(self) -> Health:
+    def health(self) -> Diagnosis:
         rate_hz = self.rate_hz("tracks", self._images.count)
         offered_hz = rate_hz + self.rate_hz("skipped", self._images.skipped)
         slow = rate_hz < _KEEPING_UP * offered_hz
@@ -57,12 +57,14 @@ class TrackerNode(HeelNode):
         if not rate_hz:
             if self.settled and not self._images.connected:
                 self.say("images", self._images.why_silent())
-            return Health(WARN, self._images.why_silent(), values)
+            return Diagnosis(WARN, self._images.why_silent(), values)
         if slow:
             if self.settled:
                 self.say("pace", _SKIPPING + _LOSSY * self._images.best_effort)
-            return Health(WARN, f"tracks {rate_hz:.0f} of {offered_hz:.0f} frames a second", values)
-        return Health(OK, "keeping up", values)
+            return Diagnosis(
+                WARN, f"tracks {rate_hz:.0f} of {offered_hz:.0f} frames a second", values
+            )
+        return Diagnosis(OK, "keeping up", values)
 
     def after_messages(self) -> None:
         if self._order:

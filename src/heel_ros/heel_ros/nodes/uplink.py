@@ -6,14 +6,15 @@ import cv2
 from rclpy.publisher import Publisher
 from sensor_msgs.msg import CompressedImage
 
+from heel.recording.messages import millimetres
 from heel.sources.ros_messages import decode_colour, decode_depth
 from heel.threads import limit_threads
 from heel.types import Array, size_of
 from heel_ros import topics
-from heel_ros.feed import IMAGES
-from heel_ros.nodes.base import OK, WARN, Health, HeelNode
+from heel_ros.nodes.base import OK, WARN, Diagnosis, HeelNode
 from heel_ros.options import UplinkOptions
-from heel_ros.sensors import header_at, millimetres
+from heel_ros.sensor_subscription import IMAGES
+from heel_ros.sensors import messages
 
 _DEPTH_WIDTH_PX = 160
 """The arbiter only ranges whole people. The controller, on the robot, has all of the depth."""
@@ -31,8 +32,8 @@ class UplinkNode(HeelNode):
     def __init__(self) -> None:
         super().__init__("uplink")
         limit_threads(1)
-        self._images = self.feed(topics.IMAGE, IMAGES, self._on_image)
-        self._depths = self.feed(topics.DEPTH, IMAGES, self._on_depth)
+        self._images = self.subscribe_sensor(topics.IMAGE, IMAGES, self._on_image)
+        self._depths = self.subscribe_sensor(topics.DEPTH, IMAGES, self._on_depth)
         self._colour: Publisher | None = None
         self._depth = self.create_publisher(CompressedImage, topics.SENT_DEPTH, _RESEND_FRAMES)
 
@@ -41,10 +42,10 @@ class UplinkNode(HeelNode):
         if self._colour is None and self._images.connected:
             self._colour = self.create_publisher(CompressedImage, topics.SENT_IMAGE, _RESEND_FRAMES)
 
-    def health(self) -> Health:
+    def health(self) -> Diagnosis:
         if self.rate_hz("sent", self._images.count):
-            return Health(OK, "sending images", {})
-        return Health(WARN, self._images.why_silent(), {})
+            return Diagnosis(OK, "sending images", {})
+        return Diagnosis(WARN, self._images.why_silent(), {})
 
     def _on_image(self, message: Any, stamp: float) -> None:
         image = self._images.decode(decode_colour, message)
@@ -54,7 +55,7 @@ class UplinkNode(HeelNode):
                 ".jpg", image, (cv2.IMWRITE_JPEG_QUALITY, self.options.link_quality)
             )
             sent = CompressedImage(format="bgr8; jpeg compressed bgr8", data=data.tobytes())
-            sent.header = header_at(stamp, message.header.frame_id)
+            sent.header = messages.header(stamp, message.header.frame_id)
             self._colour.publish(sent)
 
     def _on_depth(self, message: Any, stamp: float) -> None:
@@ -66,7 +67,7 @@ class UplinkNode(HeelNode):
             sent = CompressedImage(
                 format="16UC1; compressedDepth png", data=_DEPTH_HEADER + data.tobytes()
             )
-            sent.header = header_at(stamp, message.header.frame_id)
+            sent.header = messages.header(stamp, message.header.frame_id)
             self._depth.publish(sent)
 
 

@@ -7,13 +7,13 @@ from heel_msgs.msg import Target
 from heel.sources.ros_messages import decode_colour
 from heel.threads import limit_threads
 from heel_ros import topics
-from heel_ros.feed import IMAGES, Feed
-from heel_ros.nodes.base import OK, Health, HeelNode
+from heel_ros.nodes.base import OK, Diagnosis, HeelNode
 from heel_ros.operating.operator import Operator
 from heel_ros.options import WebOptions
+from heel_ros.sensor_subscription import IMAGES, SensorSubscription
 from heel_ros.web import link
+from heel_ros.web.latest_image import LatestImage
 from heel_ros.web.panel import Panel
-from heel_ros.web.picture import Picture
 from heel_ros.web.server import Server
 
 
@@ -31,8 +31,10 @@ class WebNode(HeelNode):
         self._operator = Operator(f"{self.get_name()}_operator", self.get_namespace())
         self._operator.prepare()
         panel = Panel(self._operator)
-        self._picture = Picture(lambda message: self._images.decode(decode_colour, message))
-        self._images: Feed = Feed(self, topics.IMAGE, IMAGES, self._picture.put)
+        self._picture = LatestImage(lambda message: self._images.decode(decode_colour, message))
+        self._images: SensorSubscription = SensorSubscription(
+            self, topics.IMAGE, IMAGES, self._picture.put
+        )
         self.create_subscription(Target, topics.TARGET, panel.on_target, 1)
         self._server = Server(listener, key, panel, self._picture)
         # Not logged, since the log goes to /rosout and to files.
@@ -45,12 +47,12 @@ class WebNode(HeelNode):
             self._images.disconnect()
             self._picture.clear()
 
-    def health(self) -> Health:
+    def health(self) -> Diagnosis:
         values: dict[str, object] = {
             "viewers": self._server.viewers,
             "encoded": self._picture.encoded,
         }
-        return Health(OK, "serving", values)
+        return Diagnosis(OK, "serving", values)
 
     def close(self) -> None:
         self._server.close()

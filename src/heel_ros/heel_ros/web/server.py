@@ -22,8 +22,8 @@ from aiohttp import WSMsgType, web
 
 from heel.errors import HeelError
 from heel_ros.operating.signals import Chime
+from heel_ros.web.latest_image import LatestImage
 from heel_ros.web.panel import HALTS, Panel
-from heel_ros.web.picture import Picture
 
 MAX_VIEWERS = 8
 MAX_ORDER_BYTES = 1024
@@ -52,7 +52,9 @@ Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 
 
 class Server:
-    def __init__(self, listener: socket.socket, key: str, panel: Panel, picture: Picture) -> None:
+    def __init__(
+        self, listener: socket.socket, key: str, panel: Panel, picture: LatestImage
+    ) -> None:
         self.viewers = 0
         self._listener, self._key, self._panel, self._picture = listener, key, panel, picture
         self._waiting: Counter[str] = Counter()

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from heel.errors import InputError
-from heel.evaluation.rows import Row, read_rows
+from heel.recording.rows import Row, read_rows
 from heel.types import State, Target
 
 if TYPE_CHECKING:

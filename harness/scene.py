@@ -5,13 +5,15 @@ still under a command to move would be a fault.
 """
 
 from functools import cache
+from typing import Any
 
 import cv2
 import numpy as np
 
+from harness.footage import SIZE, street
 from heel.camera import Intrinsics
-from heel.types import Frame
-from support.footage import SIZE, street
+from heel.geometry import Size
+from heel.types import Array, Depth, Frame, Image
 
 RANGE_M = 2.5
 IMAGE, BOX = list(street(41, sweep=-200))[-1]
@@ -23,7 +25,13 @@ _DEPTH_NOISE_M = 0.003
 _NOISE_PATTERNS = 100_003
 
 
-def room(camera, height_m=0.8, tilt_rad=0.0, roll_rad=0.0, wall_m=4.4):
+def room(
+    camera: Intrinsics,
+    height_m: float = 0.8,
+    tilt_rad: float = 0.0,
+    roll_rad: float = 0.0,
+    wall_m: float = 4.4,
+) -> Depth:
     """The depth image of an empty floor and a wall."""
     v, u = np.mgrid[: camera.size[1], : camera.size[0]] + 0.5
     right, below = (u - camera.cx) / camera.fx, (v - camera.cy) / camera.fy
@@ -34,7 +42,7 @@ def room(camera, height_m=0.8, tilt_rad=0.0, roll_rad=0.0, wall_m=4.4):
 
 
 @cache
-def _pixels(size):
+def _pixels(size: Size) -> tuple[Image, Depth, Intrinsics]:
     camera, box = Intrinsics.from_fov(size), BOX.rescaled(SIZE, size)
     depth = room(camera)
     man = depth[int(box.y) : int(box.bottom), int(box.x) : int(box.right)]
@@ -43,14 +51,14 @@ def _pixels(size):
 
 
 @cache
-def _noise(count):
+def _noise(count: int) -> tuple[Array, Array]:
     """For colour and for depth. A frame takes a slice, which is far cheaper than drawing anew."""
     random, count = np.random.default_rng(0), count + _NOISE_PATTERNS
     levels = random.integers(_NOISE_LEVELS, size=count, dtype=np.uint8)
     return levels, _DEPTH_NOISE_M * random.standard_normal(count, np.float32)
 
 
-def scene(stamp, size=SIZE):
+def scene(stamp: float, size: Size = SIZE) -> Frame:
     image, depth, camera = _pixels(size)
     start = round(stamp * 1000) % _NOISE_PATTERNS
     levels, metres = _noise(image.size)
@@ -59,14 +67,14 @@ def scene(stamp, size=SIZE):
     return Frame(image, stamp, 0, depth, camera)
 
 
-def colour_only(stamp):
+def colour_only(stamp: float) -> Frame:
     return Frame(scene(stamp).image, stamp)
 
 
-def is_following(status):
+def is_following(status: Any) -> bool:
     """Driving toward the man, who is to the right."""
     return status.mode == "following" and status.linear > 0 and status.angular < 0
 
 
-def is_still(twist):
+def is_still(twist: Any) -> bool:
     return twist.linear.x == 0 and twist.angular.z == 0

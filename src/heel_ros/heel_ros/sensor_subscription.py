@@ -26,7 +26,7 @@ def type_name(kind: type) -> str:
     return f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}"
 
 
-class Feed:
+class SensorSubscription:
     """Calls back with each new message and its stamp.
 
     A best-effort subscriber matches any publisher, but loses large images that a reliable one would

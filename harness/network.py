@@ -4,6 +4,8 @@ import os
 import shutil
 import subprocess
 import time
+from collections.abc import Sequence
+from typing import Self
 
 import psutil
 
@@ -14,21 +16,21 @@ _PATH = os.environ["PATH"] + ":/usr/sbin:/sbin"
 _CHAIN = "add chain ip heel wire { type filter hook prerouting priority -450; }"
 
 
-def unavailable():
-    """Why the cable cannot be laid here, if it cannot."""
+def unavailable() -> str:
+    """Why a second namespace is not available here, or nothing if it is."""
     if os.geteuid() or any(s.isup for name, s in psutil.net_if_stats().items() if name != "lo"):
         return "needs the private network of scripts/isolate"
     return ""
 
 
-def can_lose_packets():
+def can_lose_packets() -> bool:
     return bool(shutil.which("nft", path=_PATH))
 
 
 class Cable:
     """This process is the robot. Commands that start with `.workstation` run at the other end."""
 
-    def __enter__(self):
+    def __enter__(self) -> Self:
         prepare = "mount -t tmpfs shm /dev/shm && ip link set lo up && echo && exec cat"
         self._holder = subprocess.Popen(
             ["unshare", "--net", "--mount", "sh", "-c", prepare],
@@ -36,6 +38,7 @@ class Cable:
             stdout=subprocess.PIPE,
             env={"PATH": _PATH},
         )
+        assert self._holder.stdout
         self._holder.stdout.readline()
         self.workstation = ["nsenter", f"--target={self._holder.pid}", "--net", "--mount", "--wd=."]
         self._lossy = False
@@ -49,31 +52,31 @@ class Cable:
                 time.sleep(0.05)
         return self
 
-    def __exit__(self, *_):
+    def __exit__(self, *_: object) -> None:
         if self._lossy:
             _run("nft delete table ip heel")
         _run("ip link delete robot")
         self._holder.communicate()
 
-    def lose(self, percent):
+    def lose(self, percent: int) -> None:
         """Drop this share of the packets in each direction."""
         self._lossy = True
         rule = f"iifname != lo numgen random mod 100 < {percent} counter drop"
         for there in [], self.workstation:
             _run(f"nft add table ip heel; {_CHAIN}; add rule ip heel wire {rule}", there)
 
-    def packets_lost(self):
+    def packets_lost(self) -> int:
         """On the way to the workstation."""
         return int(_run("nft list ruleset", self.workstation).split("packets ")[1].split()[0])
 
-    def cut(self):
+    def cut(self) -> None:
         _run("ip link set desk down", self.workstation)
 
-    def mend(self):
+    def mend(self) -> None:
         _run("ip link set desk up", self.workstation)
 
 
-def _run(command, there=()):
+def _run(command: str, there: Sequence[str] = ()) -> str:
     words = [*there, *command.split()]
     return subprocess.run(
         words, check=True, stdout=subprocess.PIPE, text=True, env={"PATH": _PATH}

@@ -19,7 +19,7 @@ class Jpeg(NamedTuple):
     data: bytes
 
 
-class Picture:
+class LatestImage:
     """`put` and `jpeg` may be called from different threads."""
 
     def __init__(self, decode: Callable[[Any], Image | None]) -> None:
