@@ -1,25 +1,33 @@
+import hashlib
 import os
+import shutil
 import subprocess
 import sys
 from importlib.util import find_spec
 from pathlib import Path
 
 import cv2
+import numpy as np
 import pytest
 from harness.footage import street
 
 from heel.detection import weights
 from heel.detection.detector import Detector
 from heel.detection.params import DetectorParams
-from heel.errors import DownloadError, HeelError, ModelError
+from heel.errors import DownloadError, HeelError, MissingLibraryError, ModelError
 from heel.geometry import Box
 from heel.models import store
+from heel.models.runtime import Network
 
 
 def detector(model, **params):
     if model == weights.YOLO and not store.find(f"{model}.pt"):
         pytest.skip("needs yolo11n.pt in HEEL_MODELS")
     return Detector(DetectorParams(model=model, **params))
+
+
+def bus():
+    return cv2.imread(str(Path(find_spec("ultralytics").origin).parent / "assets" / "bus.jpg"))
 
 
 @pytest.mark.parametrize("model", [weights.YOLO, weights.DETR])
@@ -32,10 +40,30 @@ def test_a_man_is_found_in_the_frame_and_in_a_crop_that_overhangs_it(model):
 
 
 def test_other_classes_are_found_by_name():
-    photo = cv2.imread(str(Path(find_spec("ultralytics").origin).parent / "assets" / "bus.jpg"))
-    assert detector("auto", label="bus").detect(photo, side=416)[0].box.w > 600
+    assert detector("auto", label="bus").detect(bus(), side=416)[0].box.w > 600
     with pytest.raises(HeelError, match="did you mean 'bus'"):
         detector("auto", label="buss")
+
+
+def test_the_sparse_export_finds_all_that_ultralytics_own_does(tmp_path):
+    sparse = {label: detector(weights.YOLO, label=label) for label in ("person", "bus")}
+    assert Network(sparse["bus"].path).other_inputs == ["label", "min_score"]
+    shutil.copyfile(store.find("yolo11n.pt"), tmp_path / "plain.pt")
+    make = "YOLO('plain.pt').export(format='onnx', dynamic=True, simplify=False)"
+    quiet = {**os.environ, **store.quiet_environment(tmp_path)}
+    command = [sys.executable, "-c", f"from ultralytics import YOLO; {make}"]
+    subprocess.check_output(command, cwd=tmp_path, env=quiet)
+    for label, ours in sparse.items():
+        plain = detector(str(tmp_path / "plain.onnx"), label=label)
+        # Small inputs put the cells that score on the border of their map.
+        for region, side in ((None, 416), (None, 64), (Box(40, 390, 210, 520), 96)):
+            found, expected = (
+                np.array([[*item.box, item.score] for item in each.detect(bus(), region, side)])
+                for each in (ours, plain)
+            )
+            assert found == pytest.approx(expected, abs=2e-3)
+        assert ours.detect(bus(), side=416)
+        assert ours.detect(np.zeros((90, 160, 3), np.uint8), side=32) == []
 
 
 @pytest.mark.parametrize("design", ["yolov3-tiny", "yolo26n"])
@@ -99,6 +127,22 @@ def test_the_default_falls_back_to_detr_and_does_not_wait_for_github_again(downl
     assert len(downloads) == 1
     Path(os.environ["HEEL_MODELS"], "yolo11n.onnx").touch()
     assert weights.locate("auto").name == "yolo11n.onnx"
+
+
+def test_an_earlier_releases_export_serves_until_a_new_one_can_be_made(downloads, monkeypatch):
+    def lack_torch(*_):
+        raise MissingLibraryError("No module named 'torch'")
+
+    earlier = store.cache_path(f"yolo11n.{hashlib.sha256(b'').hexdigest()[:12]}.onnx")
+    earlier.parent.mkdir()
+    earlier.touch()
+    monkeypatch.setattr(store, "export", lack_torch)
+    assert weights.locate("auto") == earlier
+    store.cache_path("yolo11n.pt").touch()
+    assert weights.locate("auto") == earlier
+    monkeypatch.setattr(store, "export", lambda function, source, target: target.touch())
+    assert not weights.locate("auto").match("yolo11n.*.onnx")
+    assert not downloads
 
 
 def test_a_model_that_was_named_is_never_swapped(downloads):

@@ -44,6 +44,14 @@ class Detector:
         if params.label not in labels:
             raise unknown_name("detector.label", params.label, labels)
         self._label = labels[params.label]
+        self._score_row = 4 + self._label
+        self._wanted: dict[str, Array] = {}
+        if "label" in self._network.other_inputs:  # A `SparseYolo` scores only that class.
+            self._score_row = 4
+            self._wanted = {
+                "label": np.array([self._label], np.int64),
+                "min_score": np.array(params.min_score, np.float32),
+            }
         # An export with NMS built in gives finished rows, as the models that need no NMS do.
         has_nms = _mapping(metadata.get("args", "")).get("nms")
         self._end_to_end = metadata.get("end2end") == "True" or bool(has_nms)
@@ -62,7 +70,7 @@ class Detector:
         if min(seen.w, seen.h) < 2:
             return []
         batch, placed = self._letterbox(image, region, seen, side)
-        boxes, scores = self._decode(self._network(batch)[0][0])
+        boxes, scores = self._decode(self._network(batch, **self._wanted)[0][0])
         kept = cv2.dnn.NMSBoxes(boxes, scores, self._min_score, NMS_IOU)[:MAX_DETECTIONS]  # type: ignore[arg-type]
         boxes = (boxes - (placed.x, placed.y, 0, 0)) * ((seen.w / placed.w, seen.h / placed.h) * 2)
         boxes += (seen.x, seen.y, 0, 0)
@@ -92,7 +100,7 @@ class Detector:
         if self._end_to_end:
             rows = output[(output[:, 5] == self._label) & (output[:, 4] > self._min_score)]
             return np.hstack([rows[:, :2], rows[:, 2:4] - rows[:, :2]]), rows[:, 4].copy()
-        scores = output[4 + self._label]
+        scores = output[self._score_row]
         rows = output[:4, scores > self._min_score].T
         corners = rows[:, :2] - rows[:, 2:] / 2
         return np.hstack([corners, rows[:, 2:]]), scores[scores > self._min_score]

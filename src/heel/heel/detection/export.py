@@ -17,9 +17,19 @@ _MIN_SIDE = 320
 def yolo(weights: str, target: str) -> None:
     from ultralytics import YOLO
 
+    from heel.detection.sparse_yolo import sparse_copy
+
     # Ultralytics writes beside the weights, whose folder may be read-only.
     copy = shutil.copyfile(weights, Path(target).with_name("weights.pt"))
     model = YOLO(copy)
+    if sparse := sparse_copy(model.model):
+        inputs = {
+            "images": torch.zeros(1, 3, 256, 448),
+            "label": torch.tensor([0]),
+            "min_score": torch.tensor(0.0),
+        }
+        _write(sparse, inputs, target, {"names": repr(model.names)})
+        return
     written = model.export(format="onnx", dynamic=True, simplify=False, opset=_OPSET, device="cpu")
     Path(written).replace(target)
 
@@ -51,16 +61,27 @@ def hugging_face(name: str, target: str) -> None:
 
     fixed = processor.size.get("height") is not None
     shape = (processor.size["height"], processor.size["width"]) if fixed else (256, 416)
+    metadata = {"names": repr(labels), "min_side": str(_MIN_SIDE)}
+    _write(AsYolo(), {"images": torch.zeros(1, 3, *shape)}, target, metadata, fixed=fixed)
+
+
+def _write(
+    model: torch.nn.Module,
+    inputs: dict[str, torch.Tensor],
+    target: str,
+    metadata: dict[str, str],
+    *,
+    fixed: bool = False,
+) -> None:
     torch.onnx.export(
-        AsYolo().eval(),
-        (torch.zeros(1, 3, *shape),),
+        model.eval(),
+        tuple(inputs.values()),
         target,
-        input_names=["images"],
+        input_names=list(inputs),
         dynamic_axes=None if fixed else {"images": {2: "height", 3: "width"}},
         opset_version=_OPSET,
         dynamo=False,
     )
     exported = onnx.load(target)
-    metadata = {"task": "detect", "names": repr(labels), "min_side": str(_MIN_SIDE)}
-    onnx.helper.set_model_props(exported, metadata)
+    onnx.helper.set_model_props(exported, {"task": "detect", **metadata})
     onnx.save(exported, target)

@@ -12,6 +12,8 @@ from heel.models import store
 YOLO = "yolo11n"
 DETR = "facebook/detr-resnet-50"
 _RELEASE = "https://github.com/ultralytics/assets/releases/download/v8.4.0"
+_FORMAT = "-v2"
+"""In the names of YOLO exports that Heel 0.1.0 cannot run, so that it never picks one."""
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +29,8 @@ def locate(model: str) -> Path:
     if file := path if path.is_file() else store.find(model) if path.name == model else None:
         if file.suffix == ".onnx":
             return file
-        return _exported("yolo", file, f"file-{_digest(file.read_bytes())}")
+        digest = _digest(file.read_bytes())
+        return _exported_yolo(file, f"file{_FORMAT}-{digest}", f"file-{digest}")
     if re.fullmatch(r"yolo[\w-]+(\.pt)?", model):
         return _yolo_by_name(model.removesuffix(".pt"))
     if re.fullmatch(r"\w[\w.-]*/[\w.-]+", model) and path.suffix not in (".pt", ".onnx"):
@@ -50,10 +53,31 @@ def _yolo_by_name(name: str) -> Path:
         return own
     weights = store.find(f"{name}.pt")
     if weights is None:
-        if exports := list(store.cache_path(name).parent.glob(f"{name}.*.onnx")):
-            return max(exports, key=lambda export: export.stat().st_mtime)
+        export = _newest(f"{name}{_FORMAT}.*.onnx")
+        if not export and not store.cache_path(f"{name}.pt").exists():
+            export = _newest(f"{name}.*.onnx")
+        if export:
+            return export
         weights = store.cached(f"{name}.pt", partial(store.download, f"{_RELEASE}/{name}.pt"))
-    return _exported("yolo", weights, f"{name}.{_digest(weights.read_bytes())}")
+    digest = _digest(weights.read_bytes())
+    return _exported_yolo(weights, f"{name}{_FORMAT}.{digest}", f"{name}.{digest}")
+
+
+def _newest(pattern: str) -> Path | None:
+    exports = store.cache_path("").glob(pattern)
+    return max(exports, key=lambda export: export.stat().st_mtime, default=None)
+
+
+def _exported_yolo(weights: Path, stem: str, earlier_stem: str) -> Path:
+    """An earlier release's export gives the same boxes, and serves where no other can be made."""
+    try:
+        return _exported("yolo", weights, stem)
+    except (ModelError, OSError) as error:
+        name = f"{earlier_stem}.onnx"
+        if not (earlier := store.find(name) or _newest(name)):
+            raise
+        log.info(f"using the slower {earlier.name}: {error}")
+        return earlier
 
 
 def _exported(kind: str, source: str | Path, stem: str) -> Path:

@@ -13,7 +13,7 @@ log = logging.getLogger(__name__)
 
 
 class Network:
-    """An ONNX model with one input, on CUDA where ONNX Runtime has it."""
+    """An ONNX model whose first input is a batch, on CUDA where ONNX Runtime has it."""
 
     def __init__(self, path: Path, *, threads: int = 1) -> None:
         onnxruntime.disable_telemetry_events()
@@ -33,14 +33,15 @@ class Network:
         # Where CUDA fails to start, ONNX Runtime goes on with the CPU.
         _announce(path.name, self._session.get_providers()[0])
         self._path = path
-        first = self._session.get_inputs()[0]
+        first, *others = self._session.get_inputs()
         self._input = first.name
+        self.other_inputs: list[str] = [other.name for other in others]
         self.input_shape: list[int | str | None] = first.shape
         self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
 
-    def __call__(self, batch: Array) -> list[Array]:
+    def __call__(self, batch: Array, **others: Array) -> list[Array]:
         try:
-            outputs: list[Array] = self._session.run(None, {self._input: batch})
+            outputs: list[Array] = self._session.run(None, {self._input: batch, **others})
         except Exception as error:  # As for a model that was exported with `half` or `batch`.
             cause = " ".join(str(error).rpartition(" : ")[2].split())
             raise ModelError(f"{self._path} cannot run on one image: {cause}") from error
