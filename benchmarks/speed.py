@@ -2,23 +2,42 @@
 
 import json
 import math
+import multiprocessing
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from itertools import islice
 from pathlib import Path
+from statistics import fmean
 
 from benchmarks.bench import Bench, alone
-from benchmarks.identity import DEFAULT, default_follower
+from benchmarks.identity import OSNET
 from benchmarks.scenes import Scene, tracker_cost_ms
 from benchmarks.tables import Cell, Figure, Table
-from benchmarks.ultralytics_peers import BYTETRACK, score_peer
+from benchmarks.ultralytics_peers import BYTETRACK, open_peer, watch
 from heel.errors import HeelError
+from heel.evaluation.sequences import Task
+from heel.evaluation.trials import BATCH_FRAMES
+from heel.follower import Follower
+from heel.profile import load_profile
+from heel.types import Choice, State
 
-PEER_SAMPLE_FRAMES = 60
-"""Of each video. The peer's cost hardly depends on what a frame shows."""
+PEER_SAMPLE_FRAMES = 32
+"""Of each task. The peer's cost hardly depends on what a frame shows."""
+
+STATES: dict[str, tuple[set[State], float | None]] = {
+    "Heel": (set(State), 10),
+    "while it tracks": ({State.TRACKING}, None),
+    "while the target is hidden": ({State.OCCLUDED}, None),
+    "while the target is lost": ({State.LOST}, 7),
+}
+"""Which frames each row counts, and its target."""
+
+_CONDITIONS = "Processor time on one thread, without decoding."
 
 SIZES = {(320, 240): (20, 200), (960, 540): (200,), (1920, 1080): (800,), (3840, 2160): (20, 800)}
 """Target heights for each image size."""
@@ -41,7 +60,8 @@ print(json.dumps(usage))
 
 
 def run(bench: Bench) -> Iterator[Table]:
-    yield _against_peers(bench)
+    yield _against_bytetrack(bench)
+    yield _against_opencv(bench)
     yield _sizes(bench)
     with tempfile.TemporaryDirectory(dir=bench.out) as scratch:
         scene, length = Scene(bench, (480, 270), 160), 5 if bench.quick else 200
@@ -49,27 +69,63 @@ def run(bench: Bench) -> Iterator[Table]:
         yield _starting(scene, length, Path(scratch))
 
 
-def _against_peers(bench: Bench) -> Table:
-    ours = bench.pooled("people", default_follower())[DEFAULT]
-    peer = score_peer(bench, BYTETRACK, PEER_SAMPLE_FRAMES)
+def _against_bytetrack(bench: Bench) -> Table:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as worker:
+        ours, theirs = worker.submit(_take_turns, bench.tasks("people")).result()
+    peer_ms = 1000 * fmean(theirs)
+    rows: list[list[Cell]] = []
+    for name, (states, target) in STATES.items():
+        costs = [sec for state, sec in ours if state in states]
+        ms = 1000 * fmean(costs or [math.nan])
+        figures = Figure(ms, ".2f"), Figure(1000 / ms, ".0f")
+        rows.append([name, f"{len(costs):,}", *figures, Figure(peer_ms / ms, ".1f", target=target)])
+    figures = Figure(peer_ms, ".2f"), Figure(1000 / peer_ms, ".1f")
+    rows.append([BYTETRACK, f"{len(theirs):,}", *figures, ""])
+    header = ["", "frames", "ms a frame", "fps", "× the peer"]
+    return Table("The default follower, on people", header, rows, _CONDITIONS)
+
+
+def _take_turns(tasks: list[Task]) -> tuple[list[tuple[State, float]], list[float]]:
+    """The processor time of each frame: Heel's, with the state that it began in, and the peer's.
+
+    They take turns by task, so that a change in the machine's load falls on both.
+    """
+    ours: list[tuple[State, float]] = []
+    theirs: list[float] = []
+    with open_peer(BYTETRACK) as peer:
+        _follower_costs(tasks[0].shortened(3))  # Loading compiled code is a cost of the process.
+        for task in tasks:
+            ours += _follower_costs(task)
+            sample = list(task.shortened(PEER_SAMPLE_FRAMES).frames())
+            theirs += [seen.cpu_sec for seen in watch(peer, sample)]
+    return ours, theirs
+
+
+def _follower_costs(task: Task) -> list[tuple[State, float]]:
+    follower, state, costs = Follower(load_profile("default", OSNET)), State.TRACKING, []
+    follower.choose(Choice(box=task.first_box))
+    frames = iter(task.frames())
+    while batch := list(islice(frames, BATCH_FRAMES)):
+        for frame in batch:
+            began = time.process_time()
+            step = follower.step(frame)
+            costs.append((state, time.process_time() - began))
+            state = step.target.state
+    return costs
+
+
+def _against_opencv(bench: Bench) -> Table:
     dcf, csrt, nano = bench.pooled("otb", alone("dcf", "csrt", "nano")).values()
-    pairs = (
-        ("default follower on people", ours, BYTETRACK, peer, 6),
-        ("dcf on otb", dcf, "CSRT", csrt, 10),
-        ("dcf on otb", dcf, "NanoTrack", nano, 2),
-    )
     rows: list[list[Cell]] = [
         [
             name,
-            Figure(first.cpu_fps, ".0f"),
-            rival,
-            Figure(second.cpu_fps, ".1f"),
-            Figure(first.cpu_fps / second.cpu_fps, ".1f", target=target),
+            Figure(peer.cpu_fps, ".1f"),
+            Figure(dcf.cpu_fps, ".0f"),
+            Figure(dcf.cpu_fps / peer.cpu_fps, ".1f", target=target),
         ]
-        for name, first, rival, second, target in pairs
+        for name, peer, target in (("CSRT", csrt, 10), ("NanoTrack", nano, 2))
     ]
-    note = f"In processor time, without decoding. ByteTrack's is over {peer.frames} frames."
-    return Table("Speed against the peers", ["Heel", "fps", "peer", "its fps", "ratio"], rows, note)
+    return Table("dcf, on otb", ["peer", "its fps", "dcf's", "ratio"], rows, _CONDITIONS)
 
 
 def _sizes(bench: Bench) -> Table:
