@@ -3,7 +3,6 @@
 import os
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from itertools import cycle
 
 import cv2
@@ -13,22 +12,29 @@ from heel_msgs.msg import Target
 
 from benchmarks import graph_faults
 from benchmarks.bench import Bench, follower
-from benchmarks.graph_live import Live, cpu_sec, family, moves, pss_mb
+from benchmarks.graph_live import DEFAULT_GRAPH, Live, cpu_sec, family, moves, pss_mb, resident_mb
 from benchmarks.tables import Cell, Figure, Table
 from heel.camera import Intrinsics
 from heel.evaluation.metrics import Score, score
 from heel.evaluation.sequences import Task
 from heel.geometry import Size
+from heel.pose import Pose
 from heel.threads import POOL_VARIABLES
 from heel.types import Frame, Odometry
 from heel_ros import topics
 from heel_ros.convert import from_optional, from_time
 
-DEFAULT_GRAPH = ("up", "--enable", "--detector", "yolo11n")
 LIVE_TASKS = ("mall.31", "mall.32", "mall-pan.25")
 """Two are often hidden in a crowd, and one leaves the view and returns."""
 
+CORES, P95_MS, MEMORY_MB = 0.5, 20, 700
+"""The whole graph's limits, at 960×540 and 30 Hz."""
+
 _HELD_FRAMES = 90
+_LISTENING_SEC = {False: 3.5, True: 1.0}
+"""For which the controller waits for an earlier stop, by whether the input is a recording."""
+_HALTED = ("disabled", "latched", "fault", "waiting")
+"""The planner does not run in these modes, so they would flatter the figures."""
 
 
 def run(bench: Bench) -> Iterator[Table]:
@@ -39,13 +45,23 @@ def run(bench: Bench) -> Iterator[Table]:
     yield from graph_faults.run(bench)
 
 
-def _kinect(bench: Bench, size: Size) -> Callable[[float], Frame]:
-    """The mall, forward and back, with the depth, calibration and odometry of a robot."""
+def _kinect(bench: Bench, size: Size, live: Live) -> Callable[[float], Frame]:
+    """The mall, forward and back, with a robot's calibration, noisy depth and obedient wheels."""
     task = bench.tasks("people", ["mall.1"])[0].shortened(_HELD_FRAMES)
     images = [cv2.resize(frame.image, size) for frame in task.frames()]
     order, camera = cycle(images + images[-2:0:-1]), Intrinsics.from_fov(size)
-    still = Frame(images[0], 0, 0, room(camera), camera)
-    return lambda at: replace(still, image=next(order), stamp=at, odometry=Odometry(at, 0, 0, 0))
+    depth, random = room(camera), np.random.default_rng(0)
+    pose, then = Pose(), time.time()
+
+    def frame(at: float) -> Frame:
+        nonlocal pose, then
+        speeds = live.status.linear, live.status.angular
+        pose, then = pose.advanced(*speeds, at - then), at
+        odometry = Odometry(at, pose.place.real, pose.place.imag, pose.yaw, *speeds)
+        noisy = depth * np.float32(random.uniform(0.999, 1.001))
+        return Frame(next(order), at, 0, noisy, camera, odometry)
+
+    return frame
 
 
 def _speed(bench: Bench) -> Iterator[Table]:
@@ -60,7 +76,9 @@ def _speed(bench: Bench) -> Iterator[Table]:
         ("960×540 with depth, CSRT", (960, 540), ("--tracker", "csrt")),
     ):
         usual = size != (1920, 1080) and "csrt" not in options
-        with Live(_kinect(bench, size) if size else None) as live:
+        with Live() as live:
+            if size:
+                live.attach(_kinect(bench, size, live))
             launched = time.time()
             up = live.heel(*DEFAULT_GRAPH, *options)
             live.wait(lambda: live.moving, "motion")
@@ -73,7 +91,8 @@ def _speed(bench: Bench) -> Iterator[Table]:
             live.pause(0.5)
             ages_ms = 1000 * live.ages_sec(began, ended)
             early, _, late = (np.nanmedian(part) for part in np.array_split(ages_ms, 3))
-            memory_mb = pss_mb(processes)
+            memory_mb, whole_mb = pss_mb(processes), resident_mb(processes)
+            modes = [status.mode for at, status in live.statuses if began <= at < ended]
             torch = any("libtorch" in part.path for p in processes for part in p.memory_maps())
         rows.append(
             [
@@ -81,24 +100,31 @@ def _speed(bench: Bench) -> Iterator[Table]:
                 Figure(len(ages_ms) / (ended - began), ".1f"),
                 Figure(np.isnan(ages_ms).sum(), ".0f", "≤", 0 if usual else None),
                 Figure(np.nanmedian(ages_ms), ".1f"),
-                Figure(np.nanpercentile(ages_ms, 95), ".1f", "<", 20 if usual else None),
+                Figure(np.nanpercentile(ages_ms, 95), ".1f", "<", P95_MS if usual else None),
                 Figure(late - early, "+.1f", "<", 1000 / 30),
-                Figure(used_sec / (ended - began), ".2f", "<", 1 if usual else None),
-                Figure(memory_mb, ".0f", "<", 700 if usual else None),
+                Figure(used_sec / (ended - began), ".2f", "<", CORES if usual else None),
+                Figure(memory_mb, ".0f", "<", MEMORY_MB if usual else None),
+                Figure(whole_mb, ".0f"),
+                Figure(
+                    np.isin(modes, _HALTED, invert=True).mean(), ".2f", "≥", 0.9 if usual else None
+                ),
                 Figure(torch, ".0f", "≤", 0),
             ]
         )
         if usual:
-            seconds_to = (Figure(at - launched, ".2f", "≤", 3) for at in (first, moved))
-            starts.append([name, *seconds_to])
+            to_motion = Figure(moved - launched, ".2f", "≤", 3 + _LISTENING_SEC[size is None])
+            starts.append([name, Figure(first - launched, ".2f", "≤", 3), to_motion])
     header = ["", "camera (Hz)", "dropped", "median (ms)", "p95 (ms)", "growth (ms)", "cores"]
     note = (
         f"{seconds} s each. Times run from before the frame's first message is built until after "
         "its command is published. Growth is the median of the last third less that of the first. "
         "Cores and memory sum `heel up` and its nodes, which for the video include the source. "
+        "PSS shares a library's pages with every program that maps them, so it is low on a busy "
+        "machine; resident counts them once and in full. "
         "CSRT is slower than the camera on so large a target."
     )
-    yield Table("The graph, from image to cmd_vel", [*header, "PSS (MB)", "torch"], rows, note)
+    header += ["PSS (MB)", "resident (MB)", "time planning", "torch"]
+    yield Table("The graph, from image to cmd_vel", header, rows, note)
     yield Table("From `heel up` to", ["", "first command (s)", "first motion (s)"], starts)
 
 

@@ -21,7 +21,15 @@ from heel_msgs.srv import Choose
 from sensor_msgs.msg import Image
 
 from benchmarks.bench import Bench
-from benchmarks.graph_live import CPU_CGROUPS, Live, cpu_sec, family, moves, throttled
+from benchmarks.graph_live import (
+    CPU_CGROUPS,
+    DEFAULT_GRAPH,
+    Live,
+    cpu_sec,
+    family,
+    moves,
+    throttled,
+)
 from benchmarks.tables import Cell, Figure, Table
 from heel.types import Frame
 from heel_ros import topics
@@ -30,7 +38,6 @@ from heel_ros.sensors import messages
 
 STOP_SEC = 0.4
 _SIZE = (960, 540)
-_GRAPH = ("up", "--enable", "--detector", "yolo11n")
 _camera = partial(scene, size=_SIZE)
 
 
@@ -59,7 +66,7 @@ def stopped_after(live: Live, began: float) -> float:
 
 def _faults() -> Table:
     with Live(_camera) as live:
-        up = live.heel(*_GRAPH)
+        up = live.heel(*DEFAULT_GRAPH)
 
         @contextmanager
         def camera(broken: Callable[[float], Frame | None] | None) -> Iterator[None]:
@@ -145,7 +152,7 @@ def _starved(seconds: float) -> Table:
         return not_measured("A starved graph", f"needs to write to {CPU_CGROUPS} (cgroup v1)")
     rows: list[list[Cell]] = []
     with Live(_camera) as live:
-        up = live.heel(*_GRAPH)
+        up = live.heel(*DEFAULT_GRAPH)
         for share in 0.25, 0.15, 0.1:
             drive(live)
             live.pause(1)
@@ -182,8 +189,8 @@ def _split(seconds: float) -> Table:
         return not_measured("The split", problem)
     with network.Cable() as cable, Live(_camera) as live:
         cable.lose(5)
-        live.heel(*_GRAPH, "--side", "robot", "--peer", network.WORKSTATION)
-        desk = *_GRAPH, "--side", "workstation", "--peer", network.ROBOT
+        live.heel(*DEFAULT_GRAPH, "--side", "robot", "--peer", network.WORKSTATION)
+        desk = *DEFAULT_GRAPH, "--side", "workstation", "--peer", network.ROBOT
         live.start(*cable.workstation, sys.executable, "-m", "heel", *desk)
         live.wait(lambda: live.status.linear > 0.3, "speed")
         live.pause(1)

@@ -22,6 +22,7 @@ from heel_ros.convert import from_time
 from heel_ros.rclpy_internals import subscribe_with_info
 from heel_ros.sensors import FramePublisher
 
+DEFAULT_GRAPH = ("up", "--enable", "--detector", "yolo11n")
 CAMERA_HZ = 30
 CPU_CGROUPS = Path("/sys/fs/cgroup/cpu")
 
@@ -50,8 +51,11 @@ class Live(Probe):
         self._record(Status, topics.STATUS, self.statuses.append)
         self._record(Clock, topics.CLOCK, self._on_tick)
         if camera:
-            self.driver = FramePublisher(self.node)
-            self.loop.every(1 / CAMERA_HZ, self._show)
+            self.attach(camera)
+
+    def attach(self, camera: Callable[[float], Frame | None]) -> None:
+        self.camera, self.driver = camera, FramePublisher(self.node)
+        self.loop.every(1 / CAMERA_HZ, self._show)
 
     @property
     def status(self) -> Any:
@@ -98,6 +102,20 @@ def family(up: Up) -> list[psutil.Process]:
 
 def cpu_sec(processes: Sequence[psutil.Process]) -> float:
     return float(sum(sum(process.cpu_times()[:2]) for process in processes))
+
+
+def resident_mb(processes: Sequence[psutil.Process]) -> float:
+    """What they hold in memory, with each library and shared segment counted once and in full.
+
+    Unlike PSS, it does not fall when other programs map the same libraries.
+    """
+    own = 0
+    shared: dict[str, int] = {}
+    for process in processes:
+        for part in process.memory_maps():
+            own += part.anonymous
+            shared[part.path] = max(shared.get(part.path, 0), part.rss - part.anonymous)
+    return (own + sum(shared.values())) / 1e6
 
 
 def pss_mb(processes: Sequence[psutil.Process]) -> float:

@@ -12,7 +12,7 @@ from harness.scene import scene
 
 from benchmarks.bench import Bench
 from benchmarks.graph_faults import drive, not_measured, stopped_after
-from benchmarks.graph_live import Live, cpu_sec, pss_mb
+from benchmarks.graph_live import DEFAULT_GRAPH, Live, cpu_sec, pss_mb
 from benchmarks.tables import Cell, Figure, Table
 from heel_ros import topics
 
@@ -38,7 +38,7 @@ def run(bench: Bench) -> Iterator[Table]:
         return
     seconds, stops = (2, 3) if bench.quick else (15, 20)
     with chromium() as browser, Live(partial(scene, size=(960, 540))) as live:
-        up = live.heel("up", "--enable", "--detector", "yolo11n", *LOCAL_PAGE)
+        up = live.heel(*DEFAULT_GRAPH, *LOCAL_PAGE)
         link = printed_link(live, up)
         live.wait(lambda: live.moving, "motion")
         node = [up.nodes()["web"]]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.graph_live import Live, family, pss_mb
+from benchmarks.graph_live import DEFAULT_GRAPH, Live, family, pss_mb
 from benchmarks.tables import Cell, Figure, Table
 
 _PARTS = 6
@@ -18,7 +18,7 @@ def soak(video: Path, minutes: float) -> Table:
     rows: list[list[Cell]] = []
     first = None
     with Live() as live:
-        up = live.heel("up", "--enable", "--detector", "yolo11n", "--input", video, "--loop")
+        up = live.heel(*DEFAULT_GRAPH, "--input", video, "--loop")
         live.wait(lambda: live.moving, "motion")
         processes = family(up)  # A node that died would end the run here, as it should.
         for part in range(1, _PARTS + 1):

@@ -307,6 +307,7 @@ def test_written_depth_keeps_its_own_stamp(tmp_path):
         [(link, _, raw)] = reader.messages(reader.topics["/camera/depth"].connections)
         stamp = reader.deserialize(raw, link.msgtype).header.stamp
     assert (stamp.sec, stamp.nanosec) == (5, 250_000_000)
+    assert [frame.depth_stamp for frame in read(tmp_path / "bag")] == [5.25]
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,8 @@ from rosbags.rosbag1 import Reader
 
 from heel.camera import Intrinsics
 from heel.errors import InputError
-from heel.sources.ros_messages import decode_colour, decode_depth, decode_intrinsics
+from heel.sources.ros_colour import decode_colour
+from heel.sources.ros_messages import decode_depth, decode_intrinsics
 from support.bags import ROS1, compressed, image, info
 
 ORANGE = (20, 120, 230)

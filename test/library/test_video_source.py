@@ -10,9 +10,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from heel.camera import is_camera
 from heel.errors import InputError
 from heel.recording.video_writer import VideoWriter
-from heel.sources import is_camera, open_source
+from heel.sources import open_source
 from support.reading import cut, read, read_until_refused
 
 NOISE = np.random.default_rng(0).integers(0, 255, (40, 24, 64, 3), np.uint8)

@@ -15,6 +15,7 @@ from heel.command import Command, Mode
 from heel.geometry import Box
 from heel.recording.messages import millimetres
 from heel.sources import ros_messages
+from heel.sources.ros_colour import decode_colour
 from heel.types import (
     Candidate,
     Detection,
@@ -89,7 +90,7 @@ def test_a_stamp_means_the_same_frame_in_every_node(sec, nanosec):
 def test_sensor_messages_read_back():
     frame, header = scene(5.0), messages.header(5.0)
     image = on_the_wire(messages.image(frame.image[:, ::-1], "bgr8", header))
-    assert np.array_equal(ros_messages.decode_colour(image), frame.image[:, ::-1])
+    assert np.array_equal(decode_colour(image), frame.image[:, ::-1])
     info = on_the_wire(messages.info(frame.intrinsics, header))
     assert ros_messages.decode_intrinsics(info) == frame.intrinsics
     odometry = Odometry(5.0, 1.0, -2.0, 2.5, 0.3, -0.1)

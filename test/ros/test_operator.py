@@ -10,7 +10,7 @@ from sensor_msgs.msg import Image, Joy, LaserScan
 from std_msgs.msg import Bool, Empty
 from visualization_msgs.msg import MarkerArray
 
-from heel.sources.ros_messages import decode_colour
+from heel.sources.ros_colour import decode_colour
 from heel_ros import topics
 from heel_ros.convert import from_optional, from_time, to_box
 from heel_ros.sensors import messages
@@ -123,18 +123,35 @@ def test_parameters_change_live_and_are_checked(rig):
 
 
 def test_it_draws_only_for_a_watcher(rig):
-    follow(rig)
-    assert rig.node.count_subscribers("/camera/image") == 3  # Two trackers and the detector.
+    def image_readers():
+        readers = rig.node.get_subscriptions_info_by_topic("/camera/image")
+        return {each.node_name.removeprefix("heel_") for each in readers}
+
+    working = {"tracker_dcf", "tracker_kcf", "detector"}
+    rig.wait(lambda: "view" in rig.health, "the view node")
+    assert image_readers() == working
+    others = set(rig.node.subscriptions)
     images = rig.listen(Image, topics.ANNOTATED)
     markers = rig.listen(MarkerArray, topics.MARKERS)
     poses = rig.listen(PoseStamped, topics.TARGET_POSE)
-    rig.wait(lambda: rig.play(scene) and images and markers and poses)
+    # Time stands still during discovery, so that the robot is in the same state however long it is.
+    rig.wait(lambda: image_readers() == {*working, "view"}, "the view to subscribe")
+    follow(rig)
+    since = rig.now
+    while not (poses and images and from_time(images[-1].header.stamp) > since):
+        assert rig.now < since + 3, "nothing was drawn"
+        rig.play(scene)
+        rig.pause(0.5)
+    rig.wait(lambda: len(markers[-1].markers) == 3, "the markers")
     drawn = (decode_colour(images[-1]) != scene(from_time(images[-1].header.stamp)).image).any(2)
     assert drawn[round(BOX.cy), round(BOX.x) - 12 : round(BOX.x) + 12].any()
     assert drawn.mean() < 0.3
     person = poses[-1].pose.position
     assert person.x == pytest.approx(RANGE_M, abs=0.3) and person.y < -0.3
     assert {marker.ns for marker in markers[-1].markers} == {"mode", "command", "target"}
+    for watcher in set(rig.node.subscriptions) - others:
+        rig.node.destroy_subscription(watcher)
+    rig.wait(lambda: image_readers() == working, "the view to unsubscribe")
 
 
 def test_the_doctor_names_the_cause(rig):

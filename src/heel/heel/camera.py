@@ -1,14 +1,25 @@
-"""The pinhole model of a camera."""
+"""How a camera is named as an input, and its pinhole model."""
 
 from __future__ import annotations
 
 import math
+import re
 from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from heel.geometry import Size
+if TYPE_CHECKING:  # It brings NumPy, which `heel up` does without.
+    from heel.geometry import Size
 
 KINECT_V2_FOV_RAD = math.radians(84.1)
 """The horizontal field of view of the Kinect v2's colour camera."""
+
+
+def is_camera(spec: str | Path) -> bool:
+    """Whether `spec` names a live camera. `./0` and `Path("0")` name a folder that is called so."""
+    if isinstance(spec, str) and re.fullmatch("kinect2|azure|[0-9]|[1-9][0-9]", spec):
+        return True
+    return str(spec).startswith(("/dev/video", "/dev/v4l/")) or Path(spec).is_char_device()
 
 
 @dataclass(frozen=True)

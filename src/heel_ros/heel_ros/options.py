@@ -116,11 +116,6 @@ class UplinkOptions(Params):
 
 
 @dataclass(frozen=True)
-class ViewOptions(Params):
-    view: bool = param(True, "Offer the annotated image and the markers.", live=False)
-
-
-@dataclass(frozen=True)
 class RecorderOptions(Params):
     record: str = param(
         "false", "Save the run as a bag: a new folder, or true for a dated one here.", live=False
@@ -143,12 +138,12 @@ class WebOptions(Params):
 class GraphOptions(
     WebOptions,
     RecorderOptions,
-    ViewOptions,
     UplinkOptions,
     ControllerOptions,
     ArbiterOptions,
     SourceOptions,
 ):
+    view: bool = param(True, "Offer the annotated image and the markers.", live=False)
     camera: str = param("", "A preset for a camera driver's topics: a name or a YAML file.")
     base: str = param("", "Presets for the base, joined by commas: names or YAML files.")
     cmd_vel: str = param("", "The topic for commands. Only this sends a recording's to a robot.")

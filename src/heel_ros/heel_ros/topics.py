@@ -1,5 +1,9 @@
 """The graph's topics and services. Heel's own are relative, so that a namespace moves them."""
 
+import re
+
+from heel.errors import ParameterError
+
 IMAGE = "camera/image"
 DEPTH = "camera/depth"
 INFO = "camera/camera_info"
@@ -62,3 +66,10 @@ DISABLE = "heel/disable"
 STOP = "heel/stop"
 RELEASE = "heel/release"
 FOLLOW = "heel/follow"
+
+_NAME = re.compile(r"(/?[A-Za-z_]\w*)(/[A-Za-z_]\w*)*", re.ASCII)
+
+
+def check_name(name: str) -> None:
+    if name and not _NAME.fullmatch(name):
+        raise ParameterError(f"'{name}' is not a ROS name: use letters, digits, _ and /")

@@ -47,7 +47,8 @@ class Exposure(NamedTuple):
     pose: Pose
     stances: Sequence[Stance]
     visibilities: Sequence[Visibility]
-    odometry: Odometry
+    odometry: Odometry | None
+    """None in a scenario without odometry."""
     blank: bool
     """A fault has left nobody to be seen in the image."""
 
@@ -119,7 +120,8 @@ class Bridge:
         pose, stances = self._plant.pose, self.crowd.stances
         blank = any(kind in faults for kind in BLINDING)
         visibilities = self.truth.visibilities(pose, stances)
-        return Exposure(frame, pose, stances, visibilities, self.odometry, blank)
+        odometry = self.odometry if self._scenario.odometry else None
+        return Exposure(frame, pose, stances, visibilities, odometry, blank)
 
     def _turn_wheels(self) -> None:
         linear, angular, sent = self._command

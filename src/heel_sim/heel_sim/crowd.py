@@ -7,9 +7,8 @@ import numpy as np
 from heel_sim.floor_grid import FloorGrid, length_m
 from heel_sim.pedestrian import Mover, Pedestrian
 from heel_sim.scenario import Scenario
-from heel_sim.walker import STANDING_MPS, STEP_OVER_M, Stance
+from heel_sim.walker import HEADROOM_M, STANDING_MPS, STEP_OVER_M, Stance
 
-_HEADROOM_M = 1.9
 # People take the robot for standing once it has been still for this long.
 _STILL_SEC = 0.4
 _GLANCE_SEC = 0.5
@@ -37,7 +36,7 @@ class Crowd:
         if not (scenario.reactive or scenario.waiting):
             return
         blocks = scenario.world.blocks
-        tall = [b for b in blocks if b.high[2] > STEP_OVER_M and b.low[2] < _HEADROOM_M]
+        tall = [b for b in blocks if b.high[2] > STEP_OVER_M and b.low[2] < HEADROOM_M]
         self._grid = FloorGrid(scenario.world.room, tall)
         self._open_floor = np.where(self._grid.clearance_m > 0.15, 1.0, np.inf)
         grid = self._grid if scenario.reactive else None

@@ -16,6 +16,7 @@ from heel_sim.floor_plan import FloorPlan, Thing, footprint, generate_floor, thi
 from heel_sim.outfits import PATTERNS
 from heel_sim.scenario import RANDOM, Scenario, read_scenario
 from heel_sim.tour import START_M, Footpaths, Tour, choose_tour, is_drivable
+from heel_sim.walker import HEADROOM_M
 from heel_sim.world import Block, read_things
 
 SLOW_MPS, FAST_MPS = (0.4, 0.65), (1.0, 1.4)
@@ -23,7 +24,6 @@ SLOW_MPS, FAST_MPS = (0.4, 0.65), (1.0, 1.4)
 _ROLES = ("stands", "crosses", "cuts in", "comes head on")
 _PATTERNED_SHARE = 0.4
 _TRIES = 12
-_HEADROOM_M = 1.9
 _BEND_M = 0.4
 # Time for a robot that is far behind to arrive, and then to search.
 _LINGER_SEC = 80
@@ -79,7 +79,7 @@ def _draw(random: np.random.Generator, least: float, most: float) -> float:
 
 def _blocks(things: list[Thing]) -> list[Block]:
     blocks = read_things(Fields({"things": things}, RANDOM, worlds.ENTRIES))
-    return [block for block in blocks if block.low[2] < _HEADROOM_M]
+    return [block for block in blocks if block.low[2] < HEADROOM_M]
 
 
 def _floor_with_tour(random: np.random.Generator) -> tuple[FloorPlan, Footpaths, Tour]:

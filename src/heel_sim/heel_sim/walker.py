@@ -14,6 +14,8 @@ BODY_RADIUS_M = 0.25
 """For clearance and collisions, a person is an upright cylinder."""
 STEP_OVER_M = 0.355
 """People step over what is lower."""
+HEADROOM_M = 1.9
+"""People pass under what is higher."""
 STANDING_MPS = 0.02
 """A robot that is no faster than this stands, though it may turn."""
 TURN_RADPS = 3.0

@@ -49,9 +49,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = parser.parse_args(argv)
 
     start_with_one_thread()
-    os.environ.setdefault(
-        "OPENCV_LOG_LEVEL", "SILENT"
-    )  # Its failures reach the user as our errors.
+    # OpenCV's failures reach the user as Heel's errors.
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     logging.basicConfig(format="heel: %(message)s")
     logging.getLogger("heel").setLevel(logging.INFO)
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -121,8 +121,8 @@ def _footage(folder: Path) -> Path:
         return folder / "img"
     videos = [
         path
-        for path in folder.iterdir()
-        if path.suffix.lower() in _VIDEO_SUFFIXES and not path.name.startswith(".")
+        for path in folder.glob("[!.]*")
+        if path.suffix.lower() in _VIDEO_SUFFIXES and path.name != VIDEO_NAME
     ]
     if folder / "video.mp4" in videos:
         return folder / "video.mp4"

@@ -6,18 +6,12 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+from heel.camera import is_camera
 from heel.errors import InputError
 from heel.sources.base import MAX_FPS, MIN_FPS, Source
 from heel.sources.files import bag_parts
 
-__all__ = ["Source", "is_camera", "open_source"]
-
-
-def is_camera(spec: str | Path) -> bool:
-    """Whether `spec` names a live camera. `./0` and `Path("0")` name a folder that is called so."""
-    if isinstance(spec, str) and re.fullmatch("kinect2|azure|[0-9]|[1-9][0-9]", spec):
-        return True
-    return str(spec).startswith(("/dev/video", "/dev/v4l/")) or Path(spec).is_char_device()
+__all__ = ["Source", "open_source"]
 
 
 def open_source(

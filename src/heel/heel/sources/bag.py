@@ -26,6 +26,7 @@ from heel.sources.bag_topics import IMAGE_TYPES, TYPES, choose_topics
 from heel.sources.bag_video import VideoPicture, with_pictures
 from heel.sources.base import Source
 from heel.sources.pairing import Paired, Timed, pair_up
+from heel.sources.ros_colour import decode_colour
 from heel.types import Frame, Image, size_of
 
 log = logging.getLogger(__name__)
@@ -151,14 +152,16 @@ class BagSource(Source):
         if self.topics.depth and "depth" not in paired.partners:
             self._warn("gap", f"frame {index} has no depth within {MAX_SKEW_SEC} s; others may not")
         odometry = self._decode(paired, "odometry", ros_messages.decode_odometry)
+        depth = self._decode(paired, "depth", ros_messages.decode_depth)
         return Frame(
             image,
             paired.colour.stamp,
             index,
-            self._decode(paired, "depth", ros_messages.decode_depth),
+            depth,
             camera and camera.resized(size_of(image)),
             odometry and replace(odometry, stamp=paired.partners["odometry"].stamp),
             mounting,
+            0.0 if depth is None else paired.colour.stamp - paired.partners["depth"].stamp,
         )
 
     def _decode(self, paired: Paired, role: str, decode: Callable[[Any], _T]) -> _T | None:
@@ -178,6 +181,4 @@ def _image_of(colour: Any) -> Image:
     """From a message, a video's picture, or the error that took its place."""
     if isinstance(colour, InputError):
         raise colour
-    return (
-        colour.image() if isinstance(colour, VideoPicture) else ros_messages.decode_colour(colour)
-    )
+    return colour.image() if isinstance(colour, VideoPicture) else decode_colour(colour)

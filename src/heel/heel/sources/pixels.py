@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-import cv2
 import numpy as np
 
 from heel.errors import InputError
@@ -16,7 +15,9 @@ MILLIMETRE = 0.001
 
 
 def decompress(data: Any, flags: int, what: str) -> Array:
-    """The pixels of a JPEG, PNG or the like, from any buffer."""
+    """The pixels of a JPEG, PNG or the like, from any buffer. `flags` are those of `imread`."""
+    import cv2  # It takes 20 MB, which a node that reads only raw depth can save.
+
     try:
         pixels = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
     except cv2.error:

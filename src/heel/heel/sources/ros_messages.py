@@ -7,21 +7,19 @@ import re
 import struct
 from typing import Any
 
-import cv2
 import numpy as np
-from rosbags.image.image import ImageError, convert_color, to_cvtype
 
 from heel.camera import Intrinsics
 from heel.errors import InputError
 from heel.sources.base import check_size
 from heel.sources.pixels import MILLIMETRE, decompress, thinned, to_metres
 from heel.sources.rvl import decompress_rvl
-from heel.types import Array, Depth, Image, Odometry
+from heel.types import Array, Depth, Odometry
 
-_DEPTH_ENCODINGS = ("16UC1", "32FC1", "64FC1")
-_UNNAMED_COLOUR = {"8UC1": "mono8", "8UC3": "bgr8", "8UC4": "bgra8"}
+_DEPTH_TYPES = {"16UC1": "uint16", "32FC1": "float32", "64FC1": "float64"}
 # Publishers name a codec, as in `h264`, or an encoder, as in `libx264` and `hevc_nvenc`.
 _VIDEO_CODECS = {"264": "h264", "265": "hevc", "hevc": "hevc", "vp9": "vp9", "av1": "libdav1d"}
+_IMREAD_UNCHANGED = -1
 _PNG_MAGIC = b"\x89PNG"
 # compressed_depth_image_transport's header: a format code, and the two terms of its inverse depth.
 _DEPTH_HEADER = struct.Struct("<iff")
@@ -36,12 +34,12 @@ def stamp_of(message: Any) -> float:
 
 def encoding_of(message: Any) -> str:
     """That of an Image, or of the image that a CompressedImage was made from."""
-    return str(message.format.partition(";")[0] if _is_compressed(message) else message.encoding)
+    return str(message.format.partition(";")[0] if is_compressed(message) else message.encoding)
 
 
 def is_depth(message: Any) -> bool:
     """Whether an Image or CompressedImage says that it holds depth."""
-    return encoding_of(message) in _DEPTH_ENCODINGS or "compressedDepth" in getattr(
+    return encoding_of(message) in _DEPTH_TYPES or "compressedDepth" in getattr(
         message, "format", ""
     )
 
@@ -52,37 +50,13 @@ def video_codec(message: Any) -> str | None:
     return _VIDEO_CODECS[found[0]] if found else None
 
 
-def decode_colour(message: Any) -> Image:
-    """An Image or CompressedImage as BGR. Plain bgr8 shares the message's memory."""
-    encoding = encoding_of(message)
-    if is_depth(message):
-        raise InputError(f"the colour image is {encoding}, which is depth; check its topic")
-    if video_codec(message):  # A node takes only the newest message, and video needs them all.
-        raise InputError(
-            f"the camera sends {message.format!r} video, which Heel reads only from a bag; "
-            "use its raw or JPEG topic, or decode it with image_transport's republish"
-        )
-    try:
-        if _is_compressed(message):
-            return _decompress_colour(message, encoding)
-        encoding = _UNNAMED_COLOUR.get(encoding, encoding)
-        pixels = _view(message, encoding)
-        if pixels.itemsize == 2 and encoding.endswith("16"):
-            pixels, encoding = (pixels >> 8).astype(np.uint8), encoding.replace("16", "8")
-        return np.ascontiguousarray(convert_color(pixels, encoding, "bgr8"))
-    except (ImageError, cv2.error) as error:
-        raise InputError(
-            f"cannot read this {encoding!r} image as colour; use bgr8, rgb8, mono8, bayer or yuv422"
-        ) from error
-
-
 def decode_depth(message: Any) -> Depth:
     """An Image or CompressedImage in metres, thinned to between 320 and 639 px wide if wider."""
-    if _is_compressed(message):
+    if is_compressed(message):
         return _decompress_depth(message)
-    if message.encoding not in (*_DEPTH_ENCODINGS, "mono16"):
+    if message.encoding not in (*_DEPTH_TYPES, "mono16"):
         raise InputError(f"depth is {message.encoding!r}, but must be 16UC1 or 32FC1")
-    pixels = _view(message, message.encoding)
+    pixels = pixels_of(message, _DEPTH_TYPES.get(message.encoding, "uint16"))
     if pixels.dtype.kind == "u":
         return to_metres(pixels, MILLIMETRE)
     depth = to_metres(pixels, 1.0)
@@ -115,15 +89,14 @@ def decode_odometry(message: Any) -> Odometry:
     return Odometry(stamp_of(message), *map(float, values))
 
 
-def _is_compressed(message: Any) -> bool:
+def is_compressed(message: Any) -> bool:
     return hasattr(message, "format")
 
 
-def _view(message: Any, encoding: str) -> Array:
+def pixels_of(message: Any, type_name: str, channels: int = 1) -> Array:
     """An Image's pixels where they lie. rosbags' own reader takes no notice of padded rows."""
-    width, height = int(message.width), int(message.height)
+    width, height, encoding = int(message.width), int(message.height), message.encoding
     check_size((width, height), "the image")
-    _, _, type_name, channels = to_cvtype(encoding)
     dtype = np.dtype(type_name).newbyteorder(">" if message.is_bigendian else "<")
     pixel_bytes = channels * dtype.itemsize
     # Hand-written publishers often leave `step` at 0, or give it in pixels.
@@ -140,15 +113,6 @@ def _view(message: Any, encoding: str) -> Array:
     return pixels[..., 0] if channels == 1 else pixels
 
 
-def _decompress_colour(message: Any, encoding: str) -> Image:
-    what = f"the {message.format!r} image"
-    if encoding.startswith("bayer"):  # image_transport compresses the mosaic as a grey image.
-        mosaic = decompress(message.data, cv2.IMREAD_GRAYSCALE, what)
-        return convert_color(mosaic, encoding.replace("16", "8"), "bgr8")
-    image = decompress(message.data, cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION, what)
-    return convert_color(image, "rgb8", "bgr8") if "compressed rgb" in message.format else image
-
-
 def _decompress_depth(message: Any) -> Depth:
     data = np.frombuffer(message.data, np.uint8)
     has_header = data[:4].tobytes() != _PNG_MAGIC and "compressedDepth" in message.format
@@ -156,7 +120,7 @@ def _decompress_depth(message: Any) -> Depth:
     if "rvl" in message.format:
         pixels = decompress_rvl(payload)
     else:
-        pixels = decompress(payload, cv2.IMREAD_UNCHANGED, "the compressed depth image")
+        pixels = decompress(payload, _IMREAD_UNCHANGED, "the compressed depth image")
     if pixels.dtype != np.uint16 or pixels.ndim != 2:
         raise InputError(f"depth compressed as {message.format!r} has lost its 16-bit ranges")
     if not (has_header and encoding_of(message) == "32FC1"):

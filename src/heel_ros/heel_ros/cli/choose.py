@@ -21,9 +21,9 @@ def run(args: argparse.Namespace) -> int:
     from heel_msgs.msg import Box
     from heel_msgs.srv import Choose
 
-    from heel.arbiter.person_store import check_name
-
     if args.person is not None:
+        from heel.arbiter.person_store import check_name
+
         check_name(args.person)
     whom = Choose.Request(person=args.person or "")
     if args.box:

@@ -5,29 +5,18 @@ exit status is 0 if nothing keeps the robot from following, and 1 otherwise.
 """
 
 import argparse
-import os
 
-from heel.cli.numbers import whole_number
-from heel_ros.distro import check_distro
+from heel_ros.cli.orders import add_address_options, beside_graph
 
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--namespace", default="", help="the graph's namespace")
-    parser.add_argument("--peer", help="the other machine's address, in a split")
-    parser.add_argument(
-        "--seconds", type=whole_number(1, 600), default=5, help="the longest to wait for nodes (5)"
-    )
+add_arguments = add_address_options
 
 
 def run(args: argparse.Namespace) -> int:
-    from heel_ros.graph.dds import dds_environment
+    with beside_graph(args) as namespace:
+        from heel_ros.doctor.examine import examine
+        from heel_ros.doctor.findings import Level, diagnose
 
-    check_distro()
-    os.environ |= dds_environment("small", args.peer or "")
-    from heel_ros.doctor.examine import examine
-    from heel_ros.doctor.findings import Level, diagnose
-
-    findings = diagnose(examine(args.namespace, args.seconds))
+        findings = diagnose(examine(namespace, args.seconds))
     for level, text in findings:
         print(f"{level.value:8}{text}")
     return int(any(level is Level.PROBLEM for level, _ in findings))

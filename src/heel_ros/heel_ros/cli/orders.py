@@ -10,6 +10,7 @@ from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
 from heel.cli.numbers import whole_number
+from heel_ros import topics
 from heel_ros.distro import check_distro
 
 if TYPE_CHECKING:
@@ -20,6 +21,10 @@ def add_graph_options(parser: argparse.ArgumentParser) -> None:
     parser.epilog = (
         "The exit status is 0 if it is done, 1 if it is refused, and 2 for bad input or no graph."
     )
+    add_address_options(parser)
+
+
+def add_address_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--namespace", default="", help="the graph's namespace")
     parser.add_argument("--peer", help="the other machine's address, in a split")
     parser.add_argument(
@@ -28,25 +33,31 @@ def add_graph_options(parser: argparse.ArgumentParser) -> None:
 
 
 @contextmanager
-def connected(args: argparse.Namespace) -> Iterator[Operator]:
+def beside_graph(args: argparse.Namespace) -> Iterator[str]:
+    """Start rclpy where it can discover the graph. It yields the graph's namespace."""
     from heel_ros.graph.dds import dds_environment
-    from heel_ros.graph.description import check_name
 
     check_distro()
-    check_name(args.namespace.strip("/"))
+    topics.check_name(args.namespace.strip("/"))
     os.environ |= dds_environment("small", args.peer or "")
     import rclpy
     from rclpy.signals import SignalHandlerOptions
 
-    from heel_ros.operating.operator import Operator
-
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
-    name, namespace = f"heel_command_{os.getpid()}", "/" + args.namespace.strip("/")
     try:
-        with closing(Operator(name, namespace, patience_sec=args.seconds)) as operator:
-            yield operator
+        yield "/" + args.namespace.strip("/")
     finally:
         rclpy.shutdown()
+
+
+@contextmanager
+def connected(args: argparse.Namespace) -> Iterator[Operator]:
+    with beside_graph(args) as namespace:
+        from heel_ros.operating.operator import Operator
+
+        name = f"heel_command_{os.getpid()}"
+        with closing(Operator(name, namespace, patience_sec=args.seconds)) as operator:
+            yield operator
 
 
 def give(args: argparse.Namespace, order: Callable[[Operator], Outcome], done: str = "") -> int:

@@ -2,10 +2,8 @@
 
 from typing import Any
 
-import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.node import Node
-from rclpy.signals import SignalHandlerOptions
 from sensor_msgs.msg import CameraInfo
 
 from heel.camera import Intrinsics
@@ -14,7 +12,6 @@ from heel.types import size_of
 from heel_ros import topics
 from heel_ros.doctor.findings import Evidence
 from heel_ros.doctor.floor import find_floor
-from heel_ros.graph.description import check_name
 from heel_ros.loop import Loop
 from heel_ros.sensor_subscription import IMAGES, SensorSubscription
 
@@ -23,9 +20,6 @@ _EVERY_NODE_SEC = 1.5
 
 
 def examine(namespace: str, seconds: float) -> Evidence:
-    check_name(namespace.strip("/"))
-    namespace = "/" + namespace.strip("/")
-    rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
     node = Node("heel_doctor", namespace=namespace, start_parameter_services=False)
     try:
         loop, evidence = Loop(node), Evidence()
@@ -45,7 +39,6 @@ def examine(namespace: str, seconds: float) -> Evidence:
         return evidence
     finally:
         node.destroy_node()
-        rclpy.shutdown()
 
 
 def _look_at_floor(

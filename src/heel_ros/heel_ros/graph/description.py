@@ -6,13 +6,13 @@ import socket
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from heel.camera import is_camera
 from heel.errors import ParameterError
 from heel.params import Params, Value
-from heel.profile import Profile, load_profile
 from heel_ros import topics
 from heel_ros.distro import check_distro
 from heel_ros.graph.dds import dds_environment
-from heel_ros.graph.presets import load_preset
+from heel_ros.graph.settings import resolve, split_list
 from heel_ros.options import (
     ArbiterOptions,
     ControllerOptions,
@@ -20,26 +20,15 @@ from heel_ros.options import (
     RecorderOptions,
     SourceOptions,
     UplinkOptions,
-    ViewOptions,
     WebOptions,
 )
 from heel_ros.process import SUPERVISOR
 from heel_ros.run_state import RUN, new_run
 
-_NAME = re.compile(r"(/?[A-Za-z_]\w*)(/[A-Za-z_]\w*)*", re.ASCII)
-
 _FIRST_START_ONLY = ("enable", "choose", "box", "record")
 """After a restart nothing moves and nobody is chosen until the user says so. A bag is kept."""
 
 _ABSOLUTE = (topics.TRANSFORMS, topics.MOVING_TRANSFORMS, topics.CLOCK, topics.DIAGNOSTICS)
-
-_MOTION_LIMITS = (
-    "control.max_linear_mps",
-    "control.max_angular_radps",
-    "control.linear_acceleration",
-    "control.angular_acceleration",
-)
-"""A preset gives these only where the profile has left them alone, so it undoes no caution."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +51,7 @@ def describe(settings: Mapping[str, object]) -> list[NodeSpec]:
     """The graph for these settings: `profile`, and any names from `GraphOptions` or the profile."""
     check_distro()
     options, profile, shared, remaps = resolve(settings)
-    replayed = _is_recording(options.input)
+    replayed = bool(options.input) and not is_camera(options.input)
     if options.lockstep and not replayed:
         raise ParameterError("lockstep needs a bag, video or image folder as the input")
     if options.side != "both" and not options.peer:
@@ -95,7 +84,7 @@ def describe(settings: Mapping[str, object]) -> list[NodeSpec]:
     drives = remaps.get(topics.COMMAND) != topics.REPLAYED_COMMAND
     options = replace(options, orders=options.orders and not (drives or boxed or options.start))
     for name in (*remaps, *remaps.values(), options.namespace.strip("/")):
-        check_name(str(name))
+        topics.check_name(str(name))
 
     run = {RUN: new_run()}
 
@@ -115,8 +104,8 @@ def describe(settings: Mapping[str, object]) -> list[NodeSpec]:
     nodes = []
     if options.side != "robot":
         if profile.detector.model != "none":
-            nodes.append(node("detector", ViewOptions(), "view"))
-        elif options.view:
+            nodes.append(node("detector", Params(), "small"))
+        if options.view:
             nodes.append(node("view", Params(), "view"))
         for tracker in profile.trackers:
             name = re.sub(r"[\W_]+", "_", f"tracker_{tracker}", flags=re.ASCII)[:100]
@@ -138,50 +127,9 @@ def describe(settings: Mapping[str, object]) -> list[NodeSpec]:
     return nodes
 
 
-def check_name(name: str) -> None:
-    if name and not _NAME.fullmatch(name):
-        raise ParameterError(f"'{name}' is not a ROS name: use letters, digits, _ and /")
-
-
-def resolve(
-    settings: Mapping[str, object],
-) -> tuple[GraphOptions, Profile, dict[str, Value], dict[str, str]]:
-    """The options, the profile, what every node needs to load that, and the presets' topics."""
-    remaps: dict[str, str] = {}
-    merged: dict[str, object] = {}
-    for kind in ("camera", "base"):
-        for name in _split(str(settings.get(kind, ""))):
-            more_remaps, more_settings = load_preset(kind, name)
-            remaps |= more_remaps
-            merged |= more_settings
-    source = str(settings.get("profile", merged.get("profile", "default")))
-    usual = {name: value for name, value, _ in Profile().declared()}
-    for name, value, _ in load_profile(source).declared():
-        if name in _MOTION_LIMITS and value != usual[name]:
-            merged.pop(name, None)
-    own = {name for name, _, _ in GraphOptions().declared()}
-    of_presets = GraphOptions().changed({name: merged[name] for name in own & set(merged)})
-    merged |= settings
-    merged.pop("profile", None)
-    options = GraphOptions().changed({name: merged.pop(name) for name in own & set(merged)})
-    options = replace(options, top_speed_mps=min(options.top_speed_mps, of_presets.top_speed_mps))
-    profile = load_profile(source, merged)
-    options.check_speed(profile.control.max_linear_mps)
-    changed = {name: value for name, value, _ in profile.declared() if name in merged}
-    return options, profile, {"profile": source, **changed}, remaps
-
-
-def _is_recording(spec: str) -> bool:
-    if not spec:
-        return False
-    from heel.sources import is_camera  # It brings NumPy, which a supervisor can do without.
-
-    return not is_camera(spec)
-
-
 def _user_remaps(options: GraphOptions) -> dict[str, str]:
     remaps = {}
-    for rule in _split(options.remap):
+    for rule in split_list(options.remap):
         old, _, new = rule.partition(":=")
         if not (old and new):
             raise ParameterError(f"remap '{rule}' must have the form from:=to")
@@ -202,7 +150,3 @@ def _environment(dds: str, peer: str) -> dict[str, str]:
     # Or glibc hands each image's memory back to the kernel, and takes page faults for the next.
     malloc = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**24)}
     return {SUPERVISOR: str(os.getpid())} | malloc | dds_environment(dds, peer)
-
-
-def _split(text: str) -> list[str]:
-    return [part.strip() for part in text.split(",") if part.strip()]

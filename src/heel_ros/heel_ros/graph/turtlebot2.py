@@ -11,8 +11,8 @@ from heel.errors import InputError
 from heel.params import Value
 from heel.recording.messages import FOOTPRINT
 from heel_ros.graph.dds import dds_environment
-from heel_ros.graph.description import resolve
 from heel_ros.graph.presets import config_dir
+from heel_ros.graph.settings import resolve
 
 PORT = "/dev/kobuki"
 """Made by the makers' udev rule. The driver's own default, /dev/ttyUSB0, may be another device."""

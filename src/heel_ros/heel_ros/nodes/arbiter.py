@@ -1,8 +1,6 @@
 """Decides where the target is, from tracks and detections, and takes the user's choice."""
 
 import logging
-import time
-from types import ModuleType
 from typing import Any
 
 from geometry_msgs.msg import Point
@@ -17,18 +15,19 @@ from heel.camera import Intrinsics
 from heel.depth_history import DepthHistory
 from heel.errors import InputError
 from heel.geometry import Box
+from heel.sources.ros_messages import decode_depth, decode_intrinsics, decode_odometry
 from heel.types import Choice, Depth, DetectionRequest, Odometry, State
 from heel_ros import convert, topics
 from heel_ros.chooser import Chooser
 from heel_ros.journal import Journal
 from heel_ros.nodes.base import OK, WARN, Diagnosis, HeelNode
 from heel_ros.options import ArbiterOptions
+from heel_ros.saved_people import SavedPeople
 from heel_ros.sensor_subscription import IMAGES
 
 _log = logging.getLogger(__name__)
 
 _DEPTH_FRAMES = 10
-_CHECKPOINT_SEC = 2.0
 
 
 class ArbiterNode(HeelNode):
@@ -39,7 +38,7 @@ class ArbiterNode(HeelNode):
         super().__init__("arbiter")
         profile = self.profile
         self._arbiter = create_arbiter(profile.arbiter, profile.identity, profile.detector)
-        self._checkpoint = person_store.Checkpoint(self.state_folder / f"{self.get_name()}.npz")
+        self._people = SavedPeople(self._arbiter, self.state_folder / f"{self.get_name()}.npz")
         self._has_detector = self.profile.detector.model != "none"
         self._journal = Journal(self)
         self._chooser = Chooser(self._arbiter, self._journal, profile)
@@ -48,9 +47,7 @@ class ArbiterNode(HeelNode):
             self._arbiter.choose(Choice(box))
             self._journal.note(msg.Order.CHOOSE, box=box)
         self._tracked: dict[str, float] = {}
-        self._saved: tuple[int, bool, float] = (0, False, 0.0)
-        """The choice of the last checkpoint, whether it had a person, and when it was made."""
-        if person := self._checkpoint.restore():
+        if person := self._people.checkpoint.restore():
             _log.info("restarted: looking for the person who was being followed")
             self._choose_at_once(Choice(person=person))
         self._state = State.IDLE
@@ -77,23 +74,18 @@ class ArbiterNode(HeelNode):
         self._detections = subscribe(msg.Detections, topics.DETECTIONS, self._on_detections, 1)
         self._tracks = subscribe(msg.Track, topics.TRACKS, self._on_track, 2 * trackers)
         self.create_service(Choose, topics.CHOOSE, self._serve_choice)
-        self.create_service(Remember, topics.REMEMBER, self._serve_remember)
-        self.create_service(People, topics.PEOPLE, self._serve_people)
+        self.create_service(Remember, topics.REMEMBER, self._people.serve_remember)
+        self.create_service(People, topics.PEOPLE, self._people.serve_list)
         self.trigger(topics.FORGET, self._forget)
         self.loop.every(0.1, self._report_progress)
-        self.loop.every(0.1, self._save_checkpoint)
-
-    def connect(self) -> None:
-        super().connect()
-        if any(sensor.connected for sensor in self.sensors.values()):
-            _decoders()  # Before the first frame is waiting for it.
+        self.loop.every(0.1, self._people.update_checkpoint)
 
     def after_messages(self) -> None:
         self._ask(self._chooser.advance())
 
     def close(self) -> None:
         if self.loop.interrupted:  # It was asked to end. After a crash the person is kept.
-            self._checkpoint.save(None)
+            self._people.checkpoint.save(None)
 
     def reconfigure(self) -> None:
         self._arbiter.configure(self.profile.arbiter)
@@ -111,15 +103,15 @@ class ArbiterNode(HeelNode):
         return Diagnosis(WARN if self._state is State.LOST else OK, self._state.value, values)
 
     def _on_depth(self, message: Any, stamp: float) -> None:
-        depth = self._depth.decode(_decoders().decode_depth, message)
+        depth = self._depth.decode(decode_depth, message)
         if depth is not None:
             self._depths.add(stamp, depth)
 
     def _on_odometry(self, message: OdometryMessage, _: float) -> None:
-        self._odometry = self._odometries.decode(_decoders().decode_odometry, message)
+        self._odometry = self._odometries.decode(decode_odometry, message)
 
     def _on_info(self, message: CameraInfo, _: float) -> None:
-        self._intrinsics = _decoders().decode_intrinsics(message)
+        self._intrinsics = decode_intrinsics(message)
 
     def _depth_at(self, stamp: float) -> Depth | None:
         self._depth.drain()
@@ -139,7 +131,7 @@ class ArbiterNode(HeelNode):
         self._send_orders()
 
     def _on_detections(self, message: msg.Detections) -> None:
-        if not message.region.w:
+        if not message.region.w:  # The detector's greeting, which only names its descriptor.
             self._arbiter.descriptor = message.descriptor
             return
         self._detecting = None
@@ -200,43 +192,11 @@ class ArbiterNode(HeelNode):
         choice = Choice(convert.from_optional(request.box), point)
         self._chooser.choose(choice, request.person, self.loop.reply)
 
-    def _serve_people(self, request: People.Request, response: People.Response) -> People.Response:
-        try:
-            if request.discard:
-                person_store.discard(request.discard)
-                response.message = f"deleted {request.discard}"
-            response.names, response.success = person_store.names(), True
-        except (InputError, OSError) as error:
-            response.message = str(error)
-        return response
-
-    def _serve_remember(
-        self, request: Remember.Request, response: Remember.Response
-    ) -> Remember.Response:
-        try:
-            response.message = str(
-                person_store.remember(request.name, self._arbiter.require_appearance())
-            )
-            response.success = True
-        except (InputError, OSError) as error:
-            response.message = str(error)
-        return response
-
     def _forget(self) -> None:
         self._chooser.cancel("a later order to forget overrules this one")
         self._journal.note(msg.Order.FORGET)
         self._arbiter.forget()
-        self._checkpoint.save(None)
-
-    def _save_checkpoint(self) -> None:
-        """At once for a new choice, and then now and again as more is learned."""
-        choice, had_person, saved_at = self._saved
-        now, changed = time.monotonic(), choice != self._arbiter.target.choice
-        if changed or not had_person or now - saved_at >= _CHECKPOINT_SEC:
-            person = self._arbiter.appearance()
-            if changed or person:
-                self._checkpoint.save(person)
-            self._saved = self._arbiter.target.choice, person is not None, now
+        self._people.checkpoint.save(None)
 
     def _choose_at_once(self, choice: Choice, name: str = "") -> None:
         """For a choice that was checked when it was first made."""
@@ -244,10 +204,3 @@ class ArbiterNode(HeelNode):
             self._arbiter.choose(Choice(person=person_store.recall(name)) if name else choice)
         except (InputError, OSError) as error:
             _log.warning("%s", error)
-
-
-def _decoders() -> ModuleType:
-    """They bring OpenCV's 20 MB, for which an arbiter with no sensors has no use."""
-    from heel.sources import ros_messages
-
-    return ros_messages

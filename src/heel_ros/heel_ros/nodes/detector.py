@@ -10,13 +10,11 @@ from rclpy.publisher import Publisher
 from heel.detection.stage import DetectionStage
 from heel.geometry import Box
 from heel.history import History
-from heel.sources.ros_messages import decode_colour
+from heel.sources.ros_colour import decode_colour
 from heel.types import DetectionRequest, Frame
 from heel_ros import convert, topics
 from heel_ros.nodes.base import OK, Diagnosis, HeelNode
-from heel_ros.options import ViewOptions
 from heel_ros.sensor_subscription import IMAGES
-from heel_ros.viewer import Viewer
 
 _HISTORY_FRAMES = 10
 """A third of a second at 30 Hz: tracking that is any later than that is a fault."""
@@ -26,9 +24,6 @@ _QUEUE_FRAMES = 4
 
 
 class DetectorNode(HeelNode):
-    """It also draws: no command waits for this node, and another process would cost 40 MB."""
-
-    options = ViewOptions()
     uses = ("detector", "identity", "threads")
 
     def __init__(self) -> None:
@@ -45,7 +40,6 @@ class DetectorNode(HeelNode):
         self._images = self.subscribe_sensor(
             topics.IMAGE, IMAGES, self._on_image, queue=_QUEUE_FRAMES
         )
-        self._viewer = Viewer(self) if self.options.view else None
 
     def connect(self) -> None:
         super().connect()

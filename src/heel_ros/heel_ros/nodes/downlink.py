@@ -5,7 +5,7 @@ from typing import Any
 from rclpy.publisher import Publisher
 from sensor_msgs.msg import CompressedImage, Image
 
-from heel.sources.ros_messages import decode_colour
+from heel.sources.ros_colour import decode_colour
 from heel.threads import limit_threads
 from heel_ros import topics
 from heel_ros.nodes.base import HeelNode

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import sys
 import threading
 import time
 from collections.abc import Iterable
@@ -10,7 +11,8 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from heel.sources import bag_parts, open_source
+from heel.sources import open_source
+from heel.sources.files import bag_parts
 from heel.threads import limit_threads
 from heel.types import Frame
 from heel_ros.nodes.base import OK, Diagnosis, HeelNode
@@ -39,7 +41,6 @@ class SourceNode(HeelNode):
 
     def __init__(self) -> None:
         super().__init__("source")
-        limit_threads(1)
         options = self.options
         self._source = open_source(
             options.input,
@@ -50,6 +51,8 @@ class SourceNode(HeelNode):
             info_topic=options.info_topic or None,
             fps=options.fps or None,
         )
+        if "cv2" in sys.modules:  # A video needs no OpenCV, and so saves its 20 MB.
+            limit_threads(1)
         self._camera: FramePublisher | None = None
         self._playback: Playback | None = None
         self._published = 0

@@ -9,7 +9,7 @@ from rclpy.publisher import Publisher
 
 from heel.errors import ParameterError
 from heel.geometry import Box
-from heel.sources.ros_messages import decode_colour
+from heel.sources.ros_colour import decode_colour
 from heel.trackers import create_tracker
 from heel.trackers.base import Tracker
 from heel.trackers.runner import TrackerRunner

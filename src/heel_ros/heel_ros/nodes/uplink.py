@@ -7,7 +7,8 @@ from rclpy.publisher import Publisher
 from sensor_msgs.msg import CompressedImage
 
 from heel.recording.messages import millimetres
-from heel.sources.ros_messages import decode_colour, decode_depth
+from heel.sources.ros_colour import decode_colour
+from heel.sources.ros_messages import decode_depth
 from heel.threads import limit_threads
 from heel.types import Array, size_of
 from heel_ros import topics

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from heel_msgs.msg import Target
 
-from heel.sources.ros_messages import decode_colour
+from heel.sources.ros_colour import decode_colour
 from heel.threads import limit_threads
 from heel_ros import topics
 from heel_ros.nodes.base import OK, Diagnosis, HeelNode
