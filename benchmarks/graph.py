@@ -3,11 +3,12 @@
 import os
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import cycle
 
 import cv2
 import numpy as np
-from harness.scene import room
+from harness.scene import noisy, room
 from heel_msgs.msg import Target
 
 from benchmarks import graph_faults
@@ -46,11 +47,11 @@ def run(bench: Bench) -> Iterator[Table]:
 
 
 def _kinect(bench: Bench, size: Size, live: Live) -> Callable[[float], Frame]:
-    """The mall, forward and back, with a robot's calibration, noisy depth and obedient wheels."""
+    """The mall, forward and back, with a robot's calibration, depth, noise and odometry."""
     task = bench.tasks("people", ["mall.1"])[0].shortened(_HELD_FRAMES)
     images = [cv2.resize(frame.image, size) for frame in task.frames()]
     order, camera = cycle(images + images[-2:0:-1]), Intrinsics.from_fov(size)
-    depth, random = room(camera), np.random.default_rng(0)
+    depth = room(camera)
     pose, then = Pose(), time.time()
 
     def frame(at: float) -> Frame:
@@ -58,8 +59,7 @@ def _kinect(bench: Bench, size: Size, live: Live) -> Callable[[float], Frame]:
         speeds = live.status.linear, live.status.angular
         pose, then = pose.advanced(*speeds, at - then), at
         odometry = Odometry(at, pose.place.real, pose.place.imag, pose.yaw, *speeds)
-        noisy = depth * np.float32(random.uniform(0.999, 1.001))
-        return Frame(next(order), at, 0, noisy, camera, odometry)
+        return replace(noisy(next(order), depth, camera, at), odometry=odometry)
 
     return frame
 

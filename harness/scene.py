@@ -59,7 +59,11 @@ def _noise(count: int) -> tuple[Array, Array]:
 
 
 def scene(stamp: float, size: Size = SIZE) -> Frame:
-    image, depth, camera = _pixels(size)
+    return noisy(*_pixels(size), stamp)
+
+
+def noisy(image: Image, depth: Depth, camera: Intrinsics, stamp: float) -> Frame:
+    """A frame whose pixels differ from those of every other stamp, as a working sensor's do."""
     start = round(stamp * 1000) % _NOISE_PATTERNS
     levels, metres = _noise(image.size)
     image = cv2.add(image, levels[start : start + image.size].reshape(image.shape))

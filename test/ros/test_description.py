@@ -31,6 +31,10 @@ def test_nothing_is_chosen_or_enabled_by_default():
     assert not nodes["arbiter"].parameters["choose"]
 
 
+def test_a_node_of_its_own_draws():
+    assert set(graph()) - set(graph(view=False)) == {"view"}
+
+
 def test_a_recording_drives_a_robot_only_when_its_topic_is_named():
     assert command_topic(input="0", base="kobuki") == "commands/velocity"
     assert command_topic(input="walk.mp4") == "heel/replay/cmd_vel"

@@ -58,7 +58,7 @@ def problems(floor=Floor(0.8, 0, 0), **changes):  # noqa: B008
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"detector": None}, "no word from the detector"),
+        ({"detector": None}, "no report from the detector"),
         ({"tracker": {"camera/image rate_hz": "0", "message": "nothing publishes"}}, "publishes"),
         ({"tracker": {"message": "cannot read /camera/image"}}, "cannot read"),
         ({"controller": {"clock_stopped": "True"}}, "/clock"),

@@ -49,6 +49,13 @@ def verdict(driver, **entries):
     return summary
 
 
+@pytest.mark.parametrize("odometry", [True, False])
+def test_a_frame_comes_with_odometry_only_if_the_scenario_has_it(odometry):
+    scenario, moments = read_scenario({"target": person((2, 0)), "odometry": odometry}), []
+    run_fast(scenario, on_frame=moments.append)
+    assert {moment.exposure.odometry is not None for moment in moments} == {odometry}
+
+
 @pytest.mark.parametrize(
     "entries, failure",
     [

@@ -39,7 +39,7 @@ faults:
   - {kind: enable, start_sec: 3.5}
 linger_sec: 0
 """
-# Its clothes stand out from the room. DETR, used where YOLO cannot be had, misses some outfits.
+# Its clothes stand out from the room. DETR, used where YOLO is not available, misses some outfits.
 SEED = 4
 
 

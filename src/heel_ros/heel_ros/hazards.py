@@ -61,7 +61,7 @@ class KobukiHazards(Hazards):
 
     def __init__(self, node: Node, latch: Latch, now: Callable[[], float]) -> None:
         super().__init__(node, latch, now)
-        # Events come only on a change, but reliably, so they catch a touch that the state lost.
+        # Events come only on a change, but reliably, so they cover a lost state message.
         for kind, topic, name, bad in (
             (self._messages.BumperEvent, topics.BUMPER, "bumper", "PRESSED"),
             (self._messages.CliffEvent, topics.CLIFF, "cliff", "CLIFF"),

@@ -2,7 +2,7 @@
 
 Every node publishes a heartbeat, and touches a file when it does. A node is deaf if the files show
 that others go on sending while none of that arrives. A peer that is loading, stopped or dead
-touches nothing, so its silence counts for nothing. No camera is needed.
+touches nothing, so its silence is ignored. No camera is needed.
 """
 
 import os
@@ -45,8 +45,8 @@ class Heartbeat:
     def beat(self) -> None:
         """Call every `PERIOD_SEC`, after taking messages. It raises `DeafError`."""
         self._publisher.publish(self._message)
-        with suppress(OSError):  # Without the folder there is no evidence, and so no verdict.
-            # One that has lost its listeners sends to nobody, and must not make them seem deaf.
+        with suppress(OSError):  # Without the folder, no node is judged deaf.
+            # Only a beat that had a subscriber counts, or the others would seem deaf.
             if self._publisher.get_subscription_count() > 1:
                 self._file.touch()
             for file in self._folder.glob("*.beat"):
@@ -71,7 +71,7 @@ class Heartbeat:
         self._touched[peer] = touched
 
     def _on_beat(self, message: String) -> None:
-        # Its own beats and another machine's come by other paths, so they prove nothing.
+        # Its own beats and another machine's come by other transports, so they are ignored.
         folder, _, peer = message.data.partition("/")
         if folder == self._folder.name and peer != self._file.name:
             self._met.add(peer)

@@ -48,7 +48,7 @@ class Mountings:
         return camera_of(frame, self.sensor(frame))
 
     def _look_up(self, frame: str) -> Mounting | None:
-        if not frame or frame in self._bases:  # That says nothing of where the sensor is.
+        if not frame or frame in self._bases:  # A base's own frame gives no mounting.
             return None
         for base in self._bases:
             if mounting := self._tree.lookup(base, frame):

@@ -1,4 +1,4 @@
-"""The target, the map and the plan, for Nav2 and RViz. Each is sent only while it is heard."""
+"""The target, the map and the plan, for Nav2 and RViz. Each is sent only to a subscriber."""
 
 import cmath
 import math
@@ -29,7 +29,7 @@ _FIELDS = [
 
 
 class NavigationOutputs:
-    """The controller's points are in a frame of its own, which stays whole through a reset."""
+    """The controller's points are in a frame of its own, which a reset of odometry leaves alone."""
 
     def __init__(self, node: Node, controller: Controller) -> None:
         self._controller = controller

@@ -52,7 +52,7 @@ class Pacer:
         )
 
     def stop_listening(self) -> None:
-        """Spare the graph its reports, once nothing more will be asked."""
+        """Unsubscribe once nothing more will be asked, so that the graph stops reporting."""
         for subscription in self._subscriptions:
             self._node.destroy_subscription(subscription)
 

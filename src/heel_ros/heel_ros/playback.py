@@ -85,7 +85,7 @@ class Playback:
             transforms.publish(messages.static_transform(mounting, frame))
 
     def _messages(self, type_name: str, name: str, kind: type) -> Iterator[Any]:
-        """Of the topic that Heel's recorder gave this name. Damage ends them, as it ends frames."""
+        """Of the topic that Heel's recorder gave this name. They end at any damage to the bag."""
         if (topic := Topic("/" + name.lstrip("/"), type_name, "cdr")) in self._topics:
             with suppress(InputError):
                 for record in read_records(self._parts, [topic]):

@@ -1,4 +1,4 @@
-"""The life of a node's process: signals, failures, and the last word."""
+"""Runs a node as a process: its signals, its failures and its exit status."""
 
 import os
 import signal
@@ -12,14 +12,15 @@ from pathlib import Path
 from heel.errors import HeelError
 from heel.threads import start_with_one_thread
 from heel_ros.distro import check_distro
+from heel_ros.unused_imports import skip_unused_imports
 
 FINISHED = 0
 
 REFUSED = 2
-"""The exit status of a node that has named what the user must mend. A restart would not help."""
+"""The exit status of a node that has reported bad input. A restart would not help."""
 
 DEAF = 3
-"""That of a node which no longer receives anything. Only a new process can."""
+"""That of a node which no longer receives anything, and so must be started again."""
 
 SUPERVISOR = "HEEL_SUPERVISOR_PID"
 
@@ -37,6 +38,7 @@ def main() -> int:
         watched = int(os.environ[SUPERVISOR])
         threading.Thread(target=_end_with, args=(watched,), daemon=True).start()
     start_with_one_thread()
+    skip_unused_imports()
     os.environ.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
     try:
         check_distro()
@@ -50,7 +52,7 @@ def main() -> int:
     # rclpy's own handlers shut the context down, after which no final zero could be sent.
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
-        # The user may not wait for a model's export, so this much can be cut short anywhere.
+        # Loading may export a model, which takes long, so a signal interrupts it at once.
         _on_ending(_raise_interrupt)
         node = kind()
         _on_ending(node.interrupt)

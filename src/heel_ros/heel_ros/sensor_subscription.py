@@ -143,7 +143,7 @@ class SensorSubscription:
         repeated, self._stamp = stamp == self._stamp, stamp
         if repeated:
             if stamp:
-                return  # A frozen driver's copies of one frame are not news.
+                return  # A repeated stamp is a copy of the last message.
             stamp = info["source_timestamp"] * 1e-9  # The publisher stamps nothing.
         self.count += 1
         self._callback(message, stamp)

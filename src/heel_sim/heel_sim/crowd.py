@@ -14,7 +14,7 @@ _STILL_SEC = 0.4
 _GLANCE_SEC = 0.5
 # A waiting target walks on when the robot has made up this much, or is at the following distance.
 _CATCH_UP_M, _NEAR_M = 2.0, 2.5
-# Having waited in vain, they walk this far before they wait again.
+# After a wait that timed out, they walk this far before they wait again.
 _WALK_ON_M = 4.0
 
 

@@ -50,26 +50,26 @@ def is_twin(person: Fields) -> bool:
 
 
 def choose_outfits(people: Sequence[Fields], random: np.random.Generator) -> list[Outfit]:
-    """The target comes first. A top that the seed picks is like no other; the rest may repeat."""
+    """The target comes first. Tops that the seed picks are all different."""
     tops = [list(_TOPS.values())[index] for index in random.permutation(MAX_PEOPLE)]
-    wishes = [
+    entries = [
         Fields({}, person.place, ())
         if "clothes" not in person or (index and is_twin(person))
         else person.group("clothes", Outfit._fields)
         for index, person in enumerate(people)
     ]
-    named = [_colour(wish, "top", (), _CLOTHS) for wish in wishes]
+    named = [_colour(given, "top", (), _CLOTHS) for given in entries]
     unused = (top for top in tops if top not in named)
     outfits: list[Outfit] = []
-    for person, wish, top in zip(people, wishes, named, strict=True):
+    for person, given, top in zip(people, entries, named, strict=True):
         trousers, skin = _TROUSERS[random.integers(4)], list(_SKINS.values())[random.integers(3)]
         top = top or next(unused)
         outfit = Outfit(
             top,
-            _colour(wish, "trousers", trousers, _CLOTHS),
-            _colour(wish, "skin", skin, _SKINS),
-            wish.text("pattern", "plain", PATTERNS),
-            _colour(wish, "accent", _TOPS["black" if sum(top) > 1.4 else "white"], _CLOTHS),
+            _colour(given, "trousers", trousers, _CLOTHS),
+            _colour(given, "skin", skin, _SKINS),
+            given.text("pattern", "plain", PATTERNS),
+            _colour(given, "accent", _TOPS["black" if sum(top) > 1.4 else "white"], _CLOTHS),
         )
         outfits.append(outfits[0] if is_twin(person) else outfit)
     return outfits

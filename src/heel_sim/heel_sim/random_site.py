@@ -189,7 +189,7 @@ class _Site:
         return None
 
     def target_path(self, pauses: dict[float, float]) -> list[list[float]]:
-        """It has a point for each pause and each cue, and the cues learn which is theirs."""
+        """It has a point for each pause and each cue, and it sets each cue's `target_point`."""
         wanted = sorted([*pauses, *(along_m for along_m, _ in self._cues)])
         marks = sorted({*self.tour.marks_m.tolist(), *wanted})
         for along_m, cue in self._cues:

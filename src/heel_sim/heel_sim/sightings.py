@@ -1,4 +1,4 @@
-"""A stand-in for the detector, trackers and arbiter, as limited as they are but never wrong."""
+"""A stand-in for the detector, trackers and arbiter, with their misses but no wrong person."""
 
 import math
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""What is really where, by geometry. The simulated sensors, the scores and the map may ask."""
+"""Ground truth from the geometry, for the simulated sensors and the scores."""
 
 import math
 from collections.abc import Sequence

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class Contender(Protocol):
-    """None is no box. A box with no confidence at all is a guess, which recall and wrong ignore."""
+    """Each answer is a box or None. Recall and wrong ignore a box whose confidence is 0."""
 
     def start(self, frame: Frame, box: Box) -> Estimate | None: ...
 

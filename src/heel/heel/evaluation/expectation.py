@@ -68,7 +68,7 @@ class Expectation:
 
 
 def _difference(old: TrackRow, new: TrackRow, tolerances: Tolerances) -> str:
-    """Not time, which a spreadsheet rounds, nor confidence, which moves nothing."""
+    """Time is ignored, as a spreadsheet rounds it, and so is confidence."""
     if old.state != new.state:
         return f"the state is {new.state.value}, and was {old.state.value}"
     before, after = Box(*old[3:7]), Box(*new[3:7])

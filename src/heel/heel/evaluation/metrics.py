@@ -19,7 +19,7 @@ HIT_IOU = 0.4
 WRONG_IOU = 0.1
 HIDDEN_SHARE = 0.1
 AWAY_SEC = 0.2
-"""Only a target hidden this long comes back. Counting every flicker would flatter the median."""
+"""A return counts only after this long hidden, as brief gaps would lower the median."""
 PROMPT_SEC = 1.0
 """A target who comes back into plain view should be found within this."""
 

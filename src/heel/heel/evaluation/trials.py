@@ -70,7 +70,7 @@ def run_task(
     try:
         for batch in _batches(task, transform):
             for name, trial in trials.items():
-                if name not in _warm:  # Loading compiled code is a cost of the process.
+                if name not in _warm:  # Loading compiled code is not timed.
                     _Trial(factories[name], task).run(batch[:3])
                     _warm.add(name)
                 trial.run(batch)

@@ -85,7 +85,7 @@ class Timeline:
 
 
 def _worse(first: PlotPoint, second: PlotPoint) -> PlotPoint:
-    """Thinning must hide neither a loss nor a stop."""
+    """The one with a loss or a stop, so that thinning hides neither."""
 
     def trouble(sample: PlotPoint) -> tuple[bool, bool]:
         return sample.state is not State.TRACKING, sample.mode is not Mode.FOLLOWING

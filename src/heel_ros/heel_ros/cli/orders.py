@@ -12,9 +12,11 @@ from typing import TYPE_CHECKING
 from heel.cli.numbers import whole_number
 from heel_ros import topics
 from heel_ros.distro import check_distro
+from heel_ros.unused_imports import skip_unused_imports
 
 if TYPE_CHECKING:
-    from heel_ros.operating.operator import Operator, Outcome
+    from heel_ros.operating.client import Outcome
+    from heel_ros.operating.operator import Operator
 
 
 def add_graph_options(parser: argparse.ArgumentParser) -> None:
@@ -40,6 +42,7 @@ def beside_graph(args: argparse.Namespace) -> Iterator[str]:
     check_distro()
     topics.check_name(args.namespace.strip("/"))
     os.environ |= dds_environment("small", args.peer or "")
+    skip_unused_imports()
     import rclpy
     from rclpy.signals import SignalHandlerOptions
 
@@ -55,15 +58,30 @@ def connected(args: argparse.Namespace) -> Iterator[Operator]:
     with beside_graph(args) as namespace:
         from heel_ros.operating.operator import Operator
 
-        name = f"heel_command_{os.getpid()}"
-        with closing(Operator(name, namespace, patience_sec=args.seconds)) as operator:
+        with closing(Operator(_node_name(), namespace, patience_sec=args.seconds)) as operator:
             yield operator
 
 
 def give(args: argparse.Namespace, order: Callable[[Operator], Outcome], done: str = "") -> int:
     """Print `done` and the answer, or the refusal. Returns the exit status."""
     with connected(args) as operator:
-        outcome = order(operator)
+        return _report(order(operator), done)
+
+
+def trigger(args: argparse.Namespace, service: str, done: str) -> int:
+    """As `give`, for a service that takes no arguments, and sooner."""
+    with beside_graph(args) as namespace:
+        from heel_ros.operating.client import GraphClient
+
+        with closing(GraphClient(_node_name(), namespace, patience_sec=args.seconds)) as client:
+            return _report(client.trigger(service), done)
+
+
+def _node_name() -> str:
+    return f"heel_command_{os.getpid()}"
+
+
+def _report(outcome: Outcome, done: str) -> int:
     if not outcome.done:
         print(f"heel: refused: {outcome.message}", file=sys.stderr)
         return 1

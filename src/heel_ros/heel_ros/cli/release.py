@@ -2,12 +2,11 @@
 
 import argparse
 
-from heel_ros.cli.orders import add_graph_options, give
+from heel_ros import topics
+from heel_ros.cli.orders import add_graph_options, trigger
 
 add_arguments = add_graph_options
 
 
 def run(args: argparse.Namespace) -> int:
-    return give(
-        args, lambda operator: operator.release(), "released; `heel enable` lets it move again"
-    )
+    return trigger(args, topics.RELEASE, "released; `heel enable` lets it move again")

@@ -11,7 +11,8 @@ from heel.params import Declaration, Value, parse_settings
 from heel_ros.cli.orders import add_graph_options, give
 
 if TYPE_CHECKING:
-    from heel_ros.operating.operator import Operator, Outcome
+    from heel_ros.operating.client import Outcome
+    from heel_ros.operating.operator import Operator
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,7 +31,7 @@ def run(args: argparse.Namespace) -> int:
         values[name] = known[name][1].accept(name, text)
 
     def change(operator: Operator) -> Outcome:
-        from heel_ros.operating.operator import Outcome
+        from heel_ros.operating.client import Outcome
 
         by_node: dict[str, dict[str, Value]] = defaultdict(dict)
         for name, value in values.items():

@@ -2,10 +2,11 @@
 
 import argparse
 
-from heel_ros.cli.orders import add_graph_options, give
+from heel_ros import topics
+from heel_ros.cli.orders import add_graph_options, trigger
 
 add_arguments = add_graph_options
 
 
 def run(args: argparse.Namespace) -> int:
-    return give(args, lambda operator: operator.stop(), "stopped")
+    return trigger(args, topics.STOP, "stopped")

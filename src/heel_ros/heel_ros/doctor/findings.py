@@ -11,7 +11,7 @@ from heel.types import State
 from heel_ros import topics
 from heel_ros.doctor.floor import Floor
 
-# Beyond these the guard takes the floor for an obstacle, or overlooks a low one.
+# Beyond these the map takes the floor for an obstacle, or overlooks a low one.
 _HEIGHT_TOLERANCE_M = 0.05
 _TILT_TOLERANCE_DEG = 2.0
 _ROLL_TOLERANCE_DEG = 3.0
@@ -52,7 +52,7 @@ def diagnose(evidence: Evidence) -> list[Finding]:
         return [(Level.PROBLEM, f"no Heel node is running: {advice}")]
     if missing := evidence.missing():
         causes = "still loading, dead, or on a machine that cannot be reached"
-        return [(Level.PROBLEM, f"no word from the {' or the '.join(missing)}: {causes}")]
+        return [(Level.PROBLEM, f"no report from the {' or the '.join(missing)}: {causes}")]
     findings = list(_input(evidence))
     if all(level is not Level.PROBLEM for level, _ in findings):
         findings += [*_sensors(evidence), *_decision(evidence)]

@@ -26,7 +26,7 @@ from heel_ros.process import SUPERVISOR
 from heel_ros.run_state import RUN, new_run
 
 _FIRST_START_ONLY = ("enable", "choose", "box", "record")
-"""After a restart nothing moves and nobody is chosen until the user says so. A bag is kept."""
+"""So that a restart moves nothing, chooses nobody and overwrites no bag."""
 
 _ABSOLUTE = (topics.TRANSFORMS, topics.MOVING_TRANSFORMS, topics.CLOCK, topics.DIAGNOSTICS)
 

@@ -112,7 +112,7 @@ class HeelNode(Node):
 
     @property
     def settled(self) -> bool:
-        """Whether the other nodes have had time to start, so that an absence is worth a word."""
+        """Whether the other nodes have had time to start, so that a missing one is logged."""
         return time.monotonic() - self._started > _SETTLE_SEC
 
     def say(self, subject: str, text: str, level: int = logging.WARNING) -> None:

@@ -277,7 +277,7 @@ class ControllerNode(HeelNode):
         self._navigation.on_target(self._command.position, target.choice, self._header())
 
     def _on_watchdog(self) -> None:
-        # A simulated clock moves in steps, each just ahead of a frame that is worth waiting for.
+        # A simulated clock moves in steps, each just before a frame, so wait for that frame.
         if not self._simulated or abs(self._now() - self._command_stamp) > 1.5 * WATCHDOG_SEC:
             self._send()
         elif self._command.linear or self._command.angular:

@@ -59,7 +59,7 @@ class DetectorNode(HeelNode):
         )
 
     def _on_image(self, message: Any, stamp: float) -> None:
-        self._frames.add(stamp, (stamp, message))  # Most are never looked at, so not yet decoded.
+        self._frames.add(stamp, (stamp, message))  # Decoded only if it is asked about.
         self._answer()
 
     def _on_request(self, request: msg.DetectionRequest) -> None:
@@ -71,7 +71,7 @@ class DetectorNode(HeelNode):
             return
         later = self._frames.after(convert.from_time(self._request.stamp) - convert.SAME_STAMP_SEC)
         if not later:
-            return  # The request has overtaken its frame.
+            return  # Its frame has not arrived yet.
         # If the asked frame was lost or dropped, the answer is about the next, and says so.
         stamp, message = later[0]
         request, self._request = convert.from_request(self._request), None
@@ -85,7 +85,7 @@ class DetectorNode(HeelNode):
 
 
 def _warm_up(stage: DetectionStage) -> None:
-    """A network's first run is its slowest, and the first answer is the one most waited for."""
+    """A network's first run is its slowest, so it is made before any request comes."""
     whole = Box(0, 0, 64, 64)
     request = DetectionRequest(0.0, whole, 64, 1, whole, embed_focus=True)
     stage.answer(Frame(np.zeros((64, 64, 3), np.uint8), 0.0), request)

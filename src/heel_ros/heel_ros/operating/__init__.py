@@ -1,1 +1,1 @@
-"""How people and programs operate a running graph. Every way goes through `Operator`."""
+"""How people and programs operate a running graph. Every way calls its services."""

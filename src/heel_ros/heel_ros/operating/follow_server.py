@@ -21,8 +21,9 @@ from heel.controller_params import ControlParams
 from heel.errors import HeelError, InputError
 from heel_ros import topics
 from heel_ros.loop import Loop
+from heel_ros.operating.client import Outcome
 from heel_ros.operating.goal_watch import Ending, GoalWatch, Result
-from heel_ros.operating.operator import Operator, Outcome
+from heel_ros.operating.operator import Operator
 from heel_ros.orders import OVERRULED
 from heel_ros.process import DeafError
 
@@ -95,7 +96,7 @@ class FollowServer:
         ending = Ending(Result.FAULT, "the action server has failed")
         try:
             with self._turn, ExitStack() as afterwards:
-                # Its successor may have had its turn already.
+                # A newer goal may have taken the lock first.
                 ending = self._pursue(handle, afterwards) if handle is self._newest else _REPLACED
         except HeelError as error:
             ending = Ending(Result.FAULT, str(error))

@@ -10,7 +10,8 @@ from kobuki_ros_interfaces.msg import ButtonEvent, Led, Sound
 
 from heel.errors import HeelError
 from heel_ros import topics
-from heel_ros.operating.operator import Operator, Outcome
+from heel_ros.operating.client import Outcome
+from heel_ros.operating.operator import Operator
 from heel_ros.operating.signals import Chime, Signal, explain, is_active
 
 _log = logging.getLogger(__name__)
@@ -49,7 +50,7 @@ class KobukiPanel:
         self._timer = node.create_timer(_BLINK_SEC, self._show)
 
     def close(self) -> None:
-        """The base keeps a colour, and green would say that it still follows."""
+        """Switch the LED off, as the base keeps its last colour."""
         self._timer.cancel()
         self._leds.publish(Led(value=Led.BLACK))
 

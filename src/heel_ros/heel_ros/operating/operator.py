@@ -7,44 +7,25 @@ for passes through the controller's stops and safety filter.
 import threading
 import time
 from collections.abc import Callable, Mapping
-from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from heel_msgs.msg import Status, Target
 from heel_msgs.srv import Choose, People, Remember
 from rcl_interfaces.srv import SetParametersAtomically
-from rclpy.executors import ExternalShutdownException, SingleThreadedExecutor
-from rclpy.node import Node
 from rclpy.parameter import Parameter
 from std_srvs.srv import Trigger
 
-from heel.errors import HeelError
 from heel.params import Value
 from heel_ros import topics
+from heel_ros.operating.client import PATIENCE_SEC, GraphClient, NoAnswerError, Outcome
 from heel_ros.orders import OVERRULED
-
-PATIENCE_SEC = 5.0
 
 _CHOICE_SEC = 5.0
 """More than the arbiter takes to answer a choice."""
 
-_POLL_SEC = 0.05
 
-
-class NoAnswerError(HeelError):
-    """There is no graph, or one of its nodes is silent."""
-
-
-class Outcome(NamedTuple):
-    done: bool
-    message: str = ""
-    """What happened, or why it was refused."""
-    no_image: bool = False
-    """A choice was refused because the camera or the detector is silent."""
-
-
-class Operator:
-    """Each method waits for its answer. Call them from any thread but the node's callbacks."""
+class Operator(GraphClient):
+    """It also hears the controller's status, so that an order can depend on it."""
 
     def __init__(
         self,
@@ -54,39 +35,14 @@ class Operator:
         patience_sec: float = PATIENCE_SEC,
         context: Any = None,
     ) -> None:
-        # A rule of its own comes before the process's, which names the process's first node.
-        self.node = Node(
-            name,
-            context=context,
-            namespace=namespace,
-            cli_args=["--ros-args", "-r", f"__node:={name}"],
-            parameter_overrides=[
-                Parameter("use_sim_time", value=False),
-                Parameter("start_type_description_service", value=False),
-            ],
-            start_parameter_services=False,
-            enable_rosout=False,
-        )
-        self._patience_sec = patience_sec
-        self._clients: dict[str, Any] = {}
+        super().__init__(name, namespace, patience_sec=patience_sec, context=context)
         self._changed = threading.Condition()
         self._status: Status | None = None
         self._heard_at = 0.0
-        self._watching = self._closed = False
-        self.executor = SingleThreadedExecutor(context=context)
-        self.executor.add_node(self.node)
-        self._thread = threading.Thread(target=self._spin, daemon=True)
-        self._thread.start()
-
-    def close(self) -> None:
-        self._closed = True
-        self.executor.create_task(lambda: None)  # `spin_once` returns only after some work.
-        self._thread.join()
-        self.executor.shutdown(0)
-        self.node.destroy_node()
+        self._watching = False
 
     def watch(self) -> None:
-        """Start to hear the status. Until then, the controller is spared from sending it."""
+        """Subscribe to the status. The controller sends it only while it has a subscriber."""
         with self._changed:
             if not self._watching:
                 self._watching = True
@@ -140,13 +96,13 @@ class Operator:
         return self._go(topics.RELEASE, stops)
 
     def disable(self) -> Outcome:
-        return self._trigger(topics.DISABLE)
+        return self.trigger(topics.DISABLE)
 
     def stop(self) -> Outcome:
-        return self._trigger(topics.STOP)
+        return self.trigger(topics.STOP)
 
     def forget(self) -> Outcome:
-        return self._trigger(topics.FORGET)
+        return self.trigger(topics.FORGET)
 
     def remember(self, name: str) -> Outcome:
         answer = self._call(topics.REMEMBER, Remember, Remember.Request(name=name))
@@ -173,46 +129,9 @@ class Operator:
             self._reach(service, Trigger)  # So that the order follows the check at once.
             if self.status().stops != stops:
                 return Outcome(False, OVERRULED)
-        return self._trigger(service)
-
-    def _trigger(self, service: str) -> Outcome:
-        answer = self._call(service, Trigger, Trigger.Request())
-        return Outcome(answer.success, answer.message)
-
-    def _client(self, service: str, kind: Any) -> Any:
-        with self._changed:
-            if service not in self._clients:
-                self._clients[service] = self.node.create_client(kind, service)
-            return self._clients[service]
-
-    def _reach(self, service: str, kind: Any) -> Any:
-        client, deadline = self._client(service, kind), time.monotonic() + self._patience_sec
-        while not client.service_is_ready():
-            if time.monotonic() > deadline:
-                raise self._absent(self.node.resolve_service_name(service))
-            time.sleep(_POLL_SEC)
-        return client
-
-    def _call(self, service: str, kind: Any, request: Any, takes_sec: float = 0.0) -> Any:
-        client, answered = self._reach(service, kind), threading.Event()
-        future = client.call_async(request)
-        future.add_done_callback(lambda _: answered.set())
-        timeout_sec = self._patience_sec + takes_sec
-        if not answered.wait(timeout_sec) and not future.done():
-            client.remove_pending_request(future)
-            name = self.node.resolve_service_name(service)
-            raise NoAnswerError(f"{name} did not answer within {timeout_sec:g} s")
-        return future.result()
-
-    def _absent(self, name: str) -> NoAnswerError:
-        return NoAnswerError(f"no graph offers {name}; start one with `heel up`")
+        return self.trigger(service)
 
     def _on_status(self, status: Status) -> None:
         with self._changed:
             self._status, self._heard_at = status, time.monotonic()
             self._changed.notify_all()
-
-    def _spin(self) -> None:
-        with suppress(ExternalShutdownException):
-            while not self._closed:
-                self.executor.spin_once()

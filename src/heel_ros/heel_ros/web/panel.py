@@ -10,7 +10,8 @@ from heel_msgs.msg import Box, Target
 from heel_msgs.srv import Choose
 
 from heel.errors import InputError, quoted
-from heel_ros.operating.operator import Operator, Outcome
+from heel_ros.operating.client import Outcome
+from heel_ros.operating.operator import Operator
 from heel_ros.operating.signals import Chime, explain, is_active
 
 HALTS = ("stop", "pause")

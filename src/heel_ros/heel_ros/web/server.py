@@ -150,7 +150,7 @@ class Server:
         finally:
             self.viewers -= 1
         if request.transport and request.transport.get_write_buffer_size():
-            request.transport.abort()  # A polite close would wait for a phone that has gone.
+            request.transport.abort()  # A normal close would wait for a phone that has gone.
         return link
 
     async def _update(

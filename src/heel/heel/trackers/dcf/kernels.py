@@ -5,8 +5,8 @@ x (real, imaginary) x channels. Indices are unsigned where Numba's check for neg
 """
 
 import numpy as np
-from numba import njit
 
+from heel.compiled import njit
 from heel.types import Array
 
 CELL_PX = 4
