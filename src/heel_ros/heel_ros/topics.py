@@ -67,9 +67,7 @@ STOP = "heel/stop"
 RELEASE = "heel/release"
 FOLLOW = "heel/follow"
 
-_NAME = re.compile(r"(/?[A-Za-z_]\w*)(/[A-Za-z_]\w*)*", re.ASCII)
-
 
 def check_name(name: str) -> None:
-    if name and not _NAME.fullmatch(name):
+    if name and not re.fullmatch(r"(/?[A-Za-z_]\w*)(/[A-Za-z_]\w*)*", name, re.ASCII):
         raise ParameterError(f"'{name}' is not a ROS name: use letters, digits, _ and /")
