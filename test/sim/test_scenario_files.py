@@ -211,7 +211,10 @@ def test_each_run_gets_a_ros_domain_that_is_not_the_users(monkeypatch):
 
 
 def test_the_docs_example_loads_and_they_list_every_fault_and_scenario(tmp_path):
-    page = (Path(__file__).parents[2] / "docs" / "simulation.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "scenarios.md").read_text(encoding="utf-8")
     scenario = scenario_from(tmp_path, page.split("```yaml\n")[1].split("```")[0])
     assert scenario.laser == LaserSpec() and scenario.faults == (Fault("glare", 4, 2, 0.03),)
     assert [name for name in (*KINDS, *built_in("scenario")) if f"`{name}`" not in page] == []
+    world, visit = (block.split("```")[0] for block in page.split("```yaml\n")[2:])
+    (tmp_path / "hall.yaml").write_text(world, encoding="utf-8")
+    assert scenario_from(tmp_path, visit).world.room == (-2, -3, 8, 3)

@@ -17,7 +17,7 @@ from heel_sim.truth import Truth
 from heel_sim.walker import STANDING_MPS, Stance
 
 Summary = dict[str, Any]
-"""The keys of docs/simulation.md. Each value is a flag, a number, text or None."""
+"""The keys of docs/simulator.md. Each value is a flag, a number, text or None."""
 
 SUMMARY_NAME = "summary.json"
 
