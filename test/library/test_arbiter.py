@@ -137,6 +137,12 @@ def test_the_track_of_a_twin_whom_the_detector_misses_does_not_take_the_target(x
     assert all(on(target, TARGET) for target in scene.play(3, [TARGET]))
 
 
+def test_a_twin_who_walks_into_an_abandoned_trackers_box_is_not_taken():
+    scene = following([Actor(1, 560)])
+    scene.play(1.3, [])
+    assert boxes(scene.play(1, [Actor(1, 345, height=270)])) == []
+
+
 def test_a_leg_at_the_edge_is_not_taken_however_alike_it_looks():
     scene = following()
     walk_out(scene)
@@ -205,7 +211,7 @@ def test_an_empty_room_is_admitted_though_the_tracker_stays_sure():
 def test_the_detector_looks_at_crops_while_all_is_well_and_everywhere_when_lost():
     scene = following()
     whole = [request.region == Box(0, 0, *SIZE) for request in scene.requests]
-    assert 0 < np.mean(whole) < 0.3
+    assert 0 < np.mean(whole) < 1 / 3
     walk_out(scene)
     scene.play(1, [])
     scene.requests.clear()

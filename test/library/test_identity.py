@@ -40,7 +40,7 @@ def test_a_full_gallery_keeps_its_variety_and_its_newest_view():
 def test_a_gallery_compares_with_the_target_and_with_the_nearest_other():
     rng, gallery = np.random.default_rng(0), Gallery(IdentityParams())
     gallery.target.add(appearance(1, rng))
-    assert gallery.similarity(appearance(2, rng)).rival is None
+    assert gallery.similarity(appearance(2, rng)).rival == 0
     for who in (2, 3):
         gallery.others.add(appearance(who, rng))
     mine, theirs = (gallery.similarity(appearance(who, rng)) for who in (1, 3))
@@ -54,6 +54,18 @@ def test_evidence_rises_with_similarity_and_falls_with_a_rival(name, target, riv
     assert ratio(Similarity(target + step, rival), visible) >= now - 1e-9
     assert ratio(Similarity(target, rival + step), visible) <= now + 1e-9
     assert abs(now) <= abs(ratio(Similarity(target, rival), 1.0)) + 1e-9
+
+
+@given(st.sampled_from(["osnet", "colour"]), SHARES, SHARES)
+def test_being_unlike_the_known_strangers_is_no_evidence_for_the_target(name, target, rival):
+    model = fitted_models()[name]
+    assert model.log_ratio(Similarity(min(target, model.even), rival), 1.0) <= 0
+
+
+@pytest.mark.parametrize("name", ["osnet", "colour"])
+def test_a_fair_match_counts_for_a_young_gallery_and_not_for_a_full_one(name):
+    young, full = (fitted_models()[name].log_ratio(Similarity(0.73, 0, n), 1.0) for n in (2, 40))
+    assert young > 1 > 0 > full
 
 
 def test_a_scene_that_was_fitted_on_has_a_fit_without_it():

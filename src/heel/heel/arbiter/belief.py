@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from heel.arbiter.camera_motion import Pan
-from heel.arbiter.gallery import Gallery, Similarity
+from heel.arbiter.gallery import VIEW_SEC, Gallery, Similarity
 from heel.arbiter.likelihood import AppearanceModel
 from heel.arbiter.observation import SURE_SCORE, Observation, same_body
 from heel.arbiter.params import ArbiterParams
@@ -31,15 +31,9 @@ TRACKER_RATIO = 4.0
 REGAIN = 3.0
 """The right place adds at most this to the target's last log-odds, so that doubt lasts."""
 
-NEXT_VIEW = 0.15
-"""Two views in a row are this much more similar than views seconds apart, which are fitted."""
-
 RENEWAL = 0.5
 """The share of a track's evidence that a whole view replaces. Views of one person are much alike,
 so a look-alike must not add up to the target by being looked at often."""
-
-TWIN = 0.88
-"""A bystander who is this similar to the target is dressed the same."""
 
 LEARN = 0.98
 """The probability needed to learn. A mistake would outlast the crossing that made it."""
@@ -70,6 +64,9 @@ class Belief:
         """The weight of appearance: less than 1 while the gallery has no clear view."""
         self._twin: PersonTrack | None = None
         """The latest track of a bystander who is dressed like the target."""
+        self._learned_at = -VIEW_SEC
+        self._ceiling = math.inf
+        """The log-odds at which the target was last taken, or those of their best view since."""
 
     def start(self, look: Look, chosen: Observation, box: Box) -> None:
         """The user says that the target is in `box`, and `chosen` is the best view of it."""
@@ -97,7 +94,7 @@ class Belief:
         elsewhere = [
             t.odds.total for t in self.others if not t.missed and t not in matches.values()
         ]
-        chances = _compete({one: each.total for one, each in odds.items()}, elsewhere)
+        chances = _compete(self._capped(odds), elsewhere)
 
         embedded = (one for one in odds if one.embedding is not None)
         best = max(embedded, key=lambda one: odds[one].total, default=None)
@@ -113,38 +110,56 @@ class Belief:
 
         target = self.target = self._track_for(look, best, matches.get(best))
         target.odds, target.probability = odds[best], chances[best]
+        if not in_place:
+            self._ceiling = target.odds.total
+        self._ceiling = max(self._ceiling, target.odds._replace(prior=ANYWHERE).total)
         if target.probability >= LEARN and best.embedding is not None:
             if self._trust < best.visible:
                 self._seed(best)
-            elif best.clear:
+            elif best.clear and look.stamp // VIEW_SEC != self._learned_at // VIEW_SEC:
+                self._learned_at = look.stamp
                 self.gallery.target.add(best.embedding)
             self._set_apart(best.box, people)
         return best, target.update(look.stamp, look.pan, best)
 
+    def _capped(self, odds: Mapping[Observation, Odds]) -> dict[Observation, float]:
+        """Staying in place shows that someone is whoever was taken, not that taking them was right.
+
+        So a doubtful find is not learned, and gives way to a better one.
+        """
+        placed = {
+            one: each._replace(prior=ANYWHERE) for one, each in odds.items() if each.prior > 0
+        }
+        ceiling = max([self._ceiling, *(each.total for each in placed.values())])
+        excess = max([0.0, *(odds[one].total - ceiling for one in placed)])
+        return {one: each.total - excess * (one in placed) for one, each in odds.items()}
+
     def _weigh(self, params: ArbiterParams, look: Look) -> tuple[dict[Observation, Odds], Matches]:
         """Each observation's odds, and its track if it matches anyone's but the target's."""
         places = self.others.predict(look.stamp, look.pan, look.searched, look.observations)
-        odds, rivalry = {}, {}
-        for seen in look.observations:
-            evidence, rivalry[seen] = self._appearance(params, look, seen)
-            odds[seen] = Odds(self._prior(params, look, seen), evidence)
+        priors = {seen: self._prior(params, look, seen) for seen in look.observations}
+        alike = {s: self.gallery.similarity(s.embedding) for s in priors if s.embedding is not None}
         links = {(t, s): place + self._same_person(t.view, s) for (t, s), place in places.items()}
         if self.target:
-            # A twin's link counts likeness, so the target's must too. Place then decides.
-            regained = rivalry if self._twin else dict.fromkeys(odds, 0.0)
-            links |= {(self.target, s): each.total + regained[s] for s, each in odds.items()}
+            # Every link counts likeness to its own person only. Between twins, place then decides.
+            own = {s: self._model.same_person(one.target, s.visible) for s, one in alike.items()}
+            links |= {
+                (self.target, s): p + self._trust * own.get(s, 0.0) for s, p in priors.items()
+            }
         matches = {seen: track for seen, track in assign(links).items() if track is not self.target}
-        for seen, track in matches.items():
-            # A track's past counts for no more than the match that links it to this view.
-            link, (prior, evidence, _) = links[track, seen], odds[seen]
-            kept = track.odds.evidence * (1 - RENEWAL * seen.visible * (seen.embedding is not None))
-            kept = min(kept, 0.0) if track.beside else kept  # A bystander's looks prove nothing.
-            track.apart = min(track.apart, link - max(prior, 0.0))
-            # Someone first seen where the target could not be gains nothing by coming nearer.
-            prior = min(prior, max(track.odds.prior, ANYWHERE, prior - link))
-            odds[seen] = Odds(prior, evidence + min(max(kept, -link), link))
+
+        odds = {}
+        for seen, prior in priors.items():
+            similarity = alike.get(seen)
+            if similarity and params.remember_bystanders:
+                similarity = self._with_twin(look, seen, similarity, matches)
+            odds[seen] = Odds(prior, self._evidence(seen, similarity))
+            if track := matches.get(seen):
+                odds[seen] = _continued(track, seen, odds[seen], links[track, seen])
         for seen, each in odds.items():
-            excuse = self._excuse(seen, places, matches, rivalry[seen]) * params.remember_bystanders
+            excuse = (
+                self._excuse(seen, places, matches, alike.get(seen)) * params.remember_bystanders
+            )
             odds[seen] = each._replace(excuse=excuse - math.log(min(seen.score / SURE_SCORE, 1.0)))
         return odds, matches
 
@@ -165,56 +180,61 @@ class Belief:
         ):
             ratio = max(ratio, TRACKER_RATIO * look.tracked.confidence)
         ratio = min(ratio, target.odds.total + REGAIN) + target.range_ratio(look.stamp, seen)
-        if target.view:
-            change = min(self._same_person(target.view, seen, NEXT_VIEW), 0.0)
+        if target.view and (cosine := target.view.cosine(seen)) is not None:
+            change = min(self._model.next_view(cosine, min(target.view.visible, seen.visible)), 0.0)
             ratio += fresh * min(target.view.visible, seen.visible) * change
         return float(np.logaddexp(ANYWHERE - JUMP * fresh, ratio))
 
-    def _appearance(
-        self, params: ArbiterParams, look: Look, seen: Observation
-    ) -> tuple[float, float]:
-        """What the view says for the target, and how much more it would with nobody alike."""
-        if seen.embedding is None:
-            return 0.0, 0.0
-        similarity = self.gallery.similarity(seen.embedding)
-        if params.remember_bystanders:
-            similarity = self._with_twin(look, seen, similarity)
+    def _evidence(self, seen: Observation, similarity: Similarity | None) -> float:
+        """What the view says for the target."""
+        if similarity is None:
+            return 0.0
         # With no good view of the target, looking like a bystander still counts against someone.
-        known = max(self._model.same_person(similarity.rival or 0.0, seen.visible), 0.0)
+        known = max(self._model.same_person(similarity.rival, seen.visible), 0.0)
         ratio = self._model.log_ratio(similarity, seen.visible)
-        unrivalled = self._model.same_person(similarity.target, seen.visible)
-        return self._trust * ratio - (1 - self._trust) * known, self._trust * (unrivalled - ratio)
+        return self._trust * ratio - (1 - self._trust) * known
 
-    def _with_twin(self, look: Look, seen: Observation, similarity: Similarity) -> Similarity:
+    def _with_twin(
+        self, look: Look, seen: Observation, similarity: Similarity, matches: Matches
+    ) -> Similarity:
         """Anyone may be a known twin, from a new side, unless the twin's track is elsewhere."""
         if (twin := self._twin) is None:
             return similarity
-        tracked = twin in self.others and not twin.missed and twin.apart > 0
-        if tracked and not twin.predict(look.stamp, look.pan).box.iou(seen.box):
-            return similarity._replace(rival=None)
+        if found := next((one for one, track in matches.items() if track is twin), None):
+            elsewhere = not same_body(found.box, seen.box)
+        else:
+            expected = twin.predict(look.stamp, look.pan).box
+            elsewhere = twin in self.others and not twin.missed and not expected.iou(seen.box)
+        if elsewhere and twin.apart > 0:
+            return similarity._replace(rival=0.0)
         # Looking like the target is then no evidence either way.
-        if self._model.same_person(similarity.target, seen.visible) > 0:
+        if self._model.log_ratio(similarity._replace(rival=0.0), seen.visible) > 0:
             return similarity._replace(rival=similarity.target)
         return similarity
 
-    def _same_person(self, view: Observation | None, seen: Observation, less: float = 0.0) -> float:
-        if view is None or view.embedding is None or seen.embedding is None:
+    def _same_person(self, view: Observation | None, seen: Observation) -> float:
+        if view is None or (cosine := view.cosine(seen)) is None:
             return 0.0
-        cosine = float(view.embedding @ seen.embedding) - less
         return self._model.same_person(cosine, min(view.visible, seen.visible))
 
-    def _excuse(self, seen: Observation, places: Places, matches: Matches, rivalry: float) -> float:
+    def _excuse(
+        self, seen: Observation, places: Places, matches: Matches, similarity: Similarity | None
+    ) -> float:
         """The log-likelihood ratio of their being someone who was seen beside the target.
 
-        `rivalry` is what looking like a bystander has already cost them, and is not counted again.
+        A track can slide onto the target, so it falls as far as they are more like the target
+        than like that person.
         """
         taken = {track for one, track in matches.items() if one is not seen}
         ratios = [0.0]
         for track in self.others:
             if track.beside and track not in taken and (track, seen) in places:
-                alike = self._same_person(track.beside, seen)
-                alike = min(alike, max(alike - rivalry, 0.0))
-                ratios.append(min(track.apart, places[track, seen] + alike))
+                ratio = min(track.apart, places[track, seen])
+                if similarity:
+                    theirs = max(similarity.rival, track.beside.cosine(seen) or 0.0)
+                    lead = self._evidence(seen, similarity._replace(rival=theirs))
+                    ratio -= max(lead, 0.0)
+                ratios.append(ratio)
         return max(ratios)
 
     def _track_for(self, look: Look, seen: Observation, match: PersonTrack | None) -> PersonTrack:
@@ -242,9 +262,25 @@ class Belief:
                 track.set_apart()
             if seen.embedding is not None and not same_body(seen.box, target):
                 self.gallery.others.add(seen.embedding)
-                alike = self.gallery.similarity(seen.embedding).target
-                if alike > TWIN and seen.clear and not seen.box.iou(target):
+                if self._is_twin(seen, self.gallery.similarity(seen.embedding), target):
                     self._twin = track
+
+    def _is_twin(self, seen: Observation, similarity: Similarity, target: Box) -> bool:
+        """It takes a clear view to learn of a twin, and less to know them when their track ends."""
+        if self._twin and (self._twin.missed or self._twin not in self.others):
+            return ANYWHERE + self._evidence(seen, similarity._replace(rival=0.0)) > 0
+        return similarity.target > self._model.usual and seen.clear and not seen.box.iou(target)
+
+
+def _continued(track: PersonTrack, seen: Observation, odds: Odds, link: float) -> Odds:
+    """Add a track's past, which counts for no more than the match that links it to this view."""
+    # Views of one person are much alike, so a new one replaces the old as far as it shows them.
+    kept = track.odds.evidence * (1 - RENEWAL * seen.visible * (seen.embedding is not None))
+    kept = min(kept, 0.0) if track.beside else kept  # A bystander's looks prove nothing.
+    track.apart = min(track.apart, link - max(odds.prior, 0.0))
+    # Someone first seen where the target could not be gains nothing by coming nearer.
+    prior = min(odds.prior, max(track.odds.prior, ANYWHERE, odds.prior - link))
+    return Odds(prior, odds.evidence + min(max(kept, -link), link))
 
 
 def _compete(odds: Mapping[Observation, float], elsewhere: list[float]) -> dict[Observation, float]:

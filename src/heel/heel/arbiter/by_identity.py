@@ -41,9 +41,6 @@ SURE_CONFIDENCE = 0.6
 ON_COURSE_IOU = 0.3
 """A tracker's box that overlaps the target's predicted one less has left their course."""
 
-YOUNG_VIEWS = 8
-"""Checks are not spaced out until the gallery has this many views."""
-
 FRESH_SEC = 0.5
 """For this long a look at a bystander is shown, and one at a plain stranger is not repeated."""
 
@@ -205,6 +202,10 @@ class IdentityArbiter(Arbiter):
         stamp = detections.stamp
         tracked = None if self.state is State.LOST else self._trackers.estimate_at(stamp)
         tracked = tracked or (self._estimate if self.state is State.TRACKING else None)
+        if tracked and self._belief and self.state is State.OCCLUDED:
+            # Without the target a tracker settles on the background, and on whoever walks by.
+            fresh = math.exp(-self._belief.unseen_sec(stamp))
+            tracked = Estimate(tracked.box, fresh * tracked.confidence)
         observations = observe(detections, self._size, self._depths.at(stamp))
         searched = detections.region.clipped(self._size)
         return Look(stamp, self._camera.at(stamp), self._size, searched, observations, tracked)
@@ -224,11 +225,11 @@ class IdentityArbiter(Arbiter):
             self._scheduler.report(sighting[0].score if sighting else 0.0)
         self._haste = 2.0
         if sighting:
-            self._confirm(self._belief, look, *sighting)
+            self._confirm(look, *sighting)
         elif tracking and look.tracked:
             self._miss(self._belief, look, look.tracked)
 
-    def _confirm(self, belief: Belief, look: Look, seen: Observation, body: Box) -> None:
+    def _confirm(self, look: Look, seen: Observation, body: Box) -> None:
         tracking, self._ever_detected = self.state is State.TRACKING, True
         now = panned(panned(body, look.pan, -1), self._camera.pan)
         if now.share_in_view(self._size) < self._params.min_in_view:
@@ -249,7 +250,7 @@ class IdentityArbiter(Arbiter):
         elif lowest < (CLEAR if seen.clear else SAME_BODY):  # A covered body's box is less exact.
             self._order(look.stamp, body, fresh=False)
         alone = all(one is seen or not one.box.iou(body) for one in look.observations)
-        calm = alone and seen.clear and not strayed and len(belief.gallery.target) >= YOUNG_VIEWS
+        calm = alone and seen.clear and not strayed
         self._haste = 1 / 2 if calm else 1.0
 
     def _miss(self, belief: Belief, look: Look, tracked: Estimate) -> None:

@@ -5,6 +5,7 @@ import math
 from heel.camera import Intrinsics
 from heel.geometry import Box
 from heel.history import History
+from heel.pose import wrapped
 from heel.types import Odometry, Track
 
 HISTORY_FRAMES = 150
@@ -37,7 +38,7 @@ class CameraMotion:
         if yaw is not None and self._yaw is not None:
             camera = intrinsics or Intrinsics.from_fov(track.size)
             view_rad = 2 * math.atan2(camera.size[0] / 2, camera.fx)
-            across = math.remainder(yaw - self._yaw, math.tau) * track.size[0] / view_rad
+            across = wrapped(yaw - self._yaw) * track.size[0] / view_rad
         self._track, self._yaw = track, yaw
         self.pan = self.pan[0] + across, self.pan[1] + down
         self._past.add(track.stamp, self.pan)

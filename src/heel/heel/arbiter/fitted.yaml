@@ -1,23 +1,23 @@
 # Written by `python -m heel.evaluation.fitting`.
 all:
-  colour: {bias: 3.772, rival: -23.895, rival_floor: 0.69, rival_usual: 0.704, target: 20.643}
-  osnet: {bias: -8.956, rival: -14.031, rival_floor: 0.574, rival_usual: 0.651, target: 27.81}
+  colour: {even: 0.616, growth: 0.03, slope: 20.433, usual: 0.864}
+  osnet: {even: 0.577, growth: 0.033, slope: 31.751, usual: 0.866}
 without:
   corridor:
-    colour: {bias: 4.755, rival: -24.463, rival_floor: 0.692, rival_usual: 0.71, target: 20.006}
-    osnet: {bias: -7.982, rival: -15.734, rival_floor: 0.573, rival_usual: 0.656, target: 28.064}
+    colour: {even: 0.612, growth: 0.032, slope: 19.577, usual: 0.87}
+    osnet: {even: 0.571, growth: 0.036, slope: 32.162, usual: 0.874}
   mall:
-    colour: {bias: 10.718, rival: -30.688, rival_floor: 0.733, rival_usual: 0.753, target: 18.517}
-    osnet: {bias: -6.794, rival: -12.268, rival_floor: 0.596, rival_usual: 0.667, target: 22.789}
+    colour: {even: 0.644, growth: 0.03, slope: 21.413, usual: 0.868}
+    osnet: {even: 0.57, growth: 0.037, slope: 29.922, usual: 0.853}
   pillar:
-    colour: {bias: 4.057, rival: -24.311, rival_floor: 0.689, rival_usual: 0.705, target: 20.698}
-    osnet: {bias: -8.744, rival: -14.28, rival_floor: 0.571, rival_usual: 0.653, target: 27.737}
+    colour: {even: 0.613, growth: 0.031, slope: 20.253, usual: 0.858}
+    osnet: {even: 0.575, growth: 0.033, slope: 31.508, usual: 0.863}
   shaky:
-    colour: {bias: 3.668, rival: -23.799, rival_floor: 0.688, rival_usual: 0.705, target: 20.667}
-    osnet: {bias: -8.951, rival: -14.049, rival_floor: 0.573, rival_usual: 0.652, target: 27.797}
+    colour: {even: 0.612, growth: 0.031, slope: 20.38, usual: 0.862}
+    osnet: {even: 0.576, growth: 0.033, slope: 31.441, usual: 0.867}
   square:
-    colour: {bias: 5.063, rival: -27.155, rival_floor: 0.693, rival_usual: 0.721, target: 22.122}
-    osnet: {bias: -9.339, rival: -21.163, rival_floor: 0.578, rival_usual: 0.667, target: 34.559}
+    colour: {even: 0.628, growth: 0.027, slope: 21.369, usual: 0.87}
+    osnet: {even: 0.606, growth: 0.024, slope: 35.625, usual: 0.872}
   sunny:
-    colour: {bias: 1.201, rival: -20.655, rival_floor: 0.666, rival_usual: 0.693, target: 20.742}
-    osnet: {bias: -9.468, rival: -11.479, rival_floor: 0.571, rival_usual: 0.653, target: 26.496}
+    colour: {even: 0.606, growth: 0.03, slope: 20.556, usual: 0.851}
+    osnet: {even: 0.572, growth: 0.033, slope: 30.002, usual: 0.863}

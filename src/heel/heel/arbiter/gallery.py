@@ -7,14 +7,19 @@ import numpy as np
 from heel.detection.identity_params import IdentityParams
 from heel.types import Array
 
+VIEW_SEC = 0.4
+"""The target is learned this often, as in the fit, so that a count of views means the same."""
+
 
 class Similarity(NamedTuple):
     """Cosines between one embedding and a gallery."""
 
     target: float
     """The average of those to the target's most similar view and to their mean view."""
-    rival: float | None
-    """To the most similar view of anyone else, if anyone else has been seen."""
+    rival: float = 0.0
+    """To the most similar view of anyone else."""
+    views: int = 1
+    """How many of the target the gallery has."""
 
 
 class Views:
@@ -59,4 +64,5 @@ class Gallery:
         mean = self.target.rows.mean(axis=0)
         to_mean = float(mean @ embedding / max(np.linalg.norm(mean), 1e-9))
         to_target = (self.target.nearest(embedding) + to_mean) / 2
-        return Similarity(to_target, self.others.nearest(embedding) if len(self.others) else None)
+        rival = self.others.nearest(embedding) if len(self.others) else 0.0
+        return Similarity(to_target, rival, len(self.target))

@@ -1,5 +1,6 @@
 """What one view says about who someone is, as a log-likelihood ratio with fitted weights."""
 
+import math
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -16,40 +17,45 @@ LEAST_WEIGHT = 0.4
 
 
 class AppearanceModel(NamedTuple):
-    """A logistic regression on `features`, with the two classes weighted equally."""
+    """A logistic regression on the similarity to the target and the number of their views."""
 
-    target: float
-    rival: float
-    bias: float
-    rival_floor: float
-    """A known stranger who is less similar than this says no more than an unknown one."""
-    rival_usual: float
-    """How similar the nearest known stranger usually is. It stands in until one has been seen."""
+    slope: float
+    even: float
+    """The similarity to one view at which someone is as likely to be a stranger as the target."""
+    growth: float
+    """What each doubling of the views adds to that: a full gallery should have a closer match."""
+    usual: float
+    """The median similarity of the target's own views. Someone else who reaches it is a twin."""
 
     def log_ratio(self, similarity: Similarity, visible: float) -> float:
-        """In favour of the target, from a view in which the `visible` share of the body shows."""
-        rival = self.rival_usual if similarity.rival is None else similarity.rival
-        target, floored, weight = features(similarity.target, rival, visible, self.rival_floor)
-        ratio = self.target * target + self.rival * floored + self.bias * weight
-        # Among twins, being like the target counts only as far as it beats being like the twin.
-        ratio = min(ratio, self.target * weight * (similarity.target - rival))
+        """In favour of the target, against the likelier of a new stranger and the nearest known.
+
+        Being unlike the known ones is no evidence: a new stranger is unlike them too.
+        """
+        even = self.even + self.growth * math.log2(similarity.views)
+        ratio = self.slope * (similarity.target - max(similarity.rival, even))
         # A leg in the wrong trousers rules someone out. One in the right trousers proves nothing.
-        return ratio * visible / weight if ratio > 0 else ratio
+        return ratio * (visible if ratio > 0 else weight_of(visible))
 
     def same_person(self, cosine: float, visible: float) -> float:
-        """The same, in favour of two single views being of one person."""
-        return self.log_ratio(Similarity(cosine, self.rival_floor), visible)
+        """The same, in favour of two single views being of one person.
+
+        It stops rising at the usual similarity, so that noise does not choose between twins.
+        """
+        return self.log_ratio(Similarity(min(cosine, self.usual)), visible)
+
+    def next_view(self, cosine: float, visible: float) -> float:
+        """The same, for two views in a row, which are more alike than views seconds apart."""
+        return self.log_ratio(Similarity(cosine, (self.even + self.usual) / 2), visible)
 
 
 Models = Mapping[str, AppearanceModel]
 """By descriptor."""
 
 
-def features(
-    target: float, rival: float, visible: float, floor: float
-) -> tuple[float, float, float]:
-    weight = LEAST_WEIGHT + (1 - LEAST_WEIGHT) * visible
-    return weight * target, weight * max(rival, floor), weight
+def weight_of(visible: float) -> float:
+    """Of a view in which this share of the body shows."""
+    return LEAST_WEIGHT + (1 - LEAST_WEIGHT) * visible
 
 
 @cache

@@ -48,6 +48,12 @@ class Observation:
     def clear(self) -> bool:
         return self.visible >= CLEAR
 
+    def cosine(self, other: "Observation") -> float | None:
+        """Between the two embeddings, if both views have one."""
+        if self.embedding is None or other.embedding is None:
+            return None
+        return float(self.embedding @ other.embedding)
+
     def body(self, expected: Box | None = None) -> Box:
         """The box with the hidden part put back, for someone of the `expected` size."""
         box = self.box

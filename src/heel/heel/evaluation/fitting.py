@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 import yaml
 
-from heel.arbiter.gallery import Gallery, Similarity
-from heel.arbiter.likelihood import FITTED, AppearanceModel, features
-from heel.arbiter.observation import Observation, observe
+from heel.arbiter.gallery import VIEW_SEC, Gallery, Similarity
+from heel.arbiter.likelihood import FITTED, AppearanceModel, weight_of
+from heel.arbiter.observation import CLEAR, Observation, observe
 from heel.detection.identity_params import IdentityParams
 from heel.detection.params import DetectorParams
 from heel.detection.stage import DetectionStage
@@ -28,13 +28,11 @@ DESCRIPTORS = ("osnet", "colour")
 SIDES_PX = {"away": 512, "away, other light": 512, "away, shadow": 512, "zoomed": 256}
 """The hardships that are sampled, and the detector's input for each."""
 
-LOOK_SEC, EMBEDS = 0.4, 10
+EMBEDS = 10
 LAG_SEC = 2.0
 """A view is compared only with views this much older, as it is after a loss."""
 YOUNG_SEC = 1.0
 """Each task is sampled twice: also with a gallery that saw only this much."""
-FLOOR_QUANTILE = 0.9
-"""The rival floor is the similarity to the target that this share of strangers fall below."""
 RIDGE, NEWTON_STEPS = 1e-3, 25
 
 
@@ -68,7 +66,7 @@ def samples_of(task: EditedTask, stage: DetectionStage, side: int) -> Iterator[S
 
 
 def _looks(task: EditedTask, stage: DetectionStage, side: int) -> Iterator[_LabelledLook]:
-    stride = round(LOOK_SEC * task.rate_hz)
+    stride = round(VIEW_SEC * task.rate_hz)
     rows = [row for row, shot in enumerate(task.shots) if shot.number % stride == 0]
     thinned = replace(task, labels=task.labels[rows], shots=[task.shots[row] for row in rows])
     request = DetectionRequest(0.0, Box(0.0, 0.0, *task.size), min(side, max(task.size)), EMBEDS)
@@ -86,23 +84,18 @@ def _learn(gallery: Gallery, look: _LabelledLook) -> None:
         return
     if look.target.clear or not len(gallery.target):
         gallery.target.add(look.target.embedding)
-    for view in look.others:
-        if view.embedding is not None:
-            gallery.others.add(view.embedding)
 
 
 def fit(samples: Sequence[Sample]) -> AppearanceModel:
-    strangers = [one.similarity.target for one in samples if not one.is_target]
-    floor = float(np.quantile(strangers, FLOOR_QUANTILE))
-    rivals = [one.similarity.rival for one in samples if not one.is_target]
-    usual = float(np.mean([rival for rival in rivals if rival is not None]))
-    # With nobody else in the gallery, a view teaches nothing about the rival's weight.
-    samples = [one for one in samples if one.similarity.rival is not None]
     rows = [
-        features(s.similarity.target, s.similarity.rival or 0, s.visible, floor) for s in samples
+        weight_of(one.visible)
+        * np.array([one.similarity.target, 1, math.log2(one.similarity.views)])
+        for one in samples
     ]
-    weights = logistic_regression(np.array(rows), np.array([one.is_target for one in samples]))
-    return AppearanceModel(*(round(float(value), 3) for value in (*weights, floor, usual)))
+    slope, *rest = logistic_regression(np.array(rows), np.array([s.is_target for s in samples]))
+    usual = np.median([s.similarity.target for s in samples if s.is_target and s.visible >= CLEAR])
+    values = slope, *(-weight / slope for weight in rest), usual
+    return AppearanceModel(*(round(float(value), 3) for value in values))
 
 
 def logistic_regression(rows: Array, labels: Array) -> Array:

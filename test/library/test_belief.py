@@ -1,0 +1,92 @@
+"""The belief, look by look, on embeddings whose similarities are set exactly."""
+
+import math
+
+import numpy as np
+import pytest
+
+from heel.arbiter.belief import Belief, Look
+from heel.arbiter.gallery import Gallery
+from heel.arbiter.likelihood import AppearanceModel
+from heel.arbiter.observation import Observation
+from heel.arbiter.params import ArbiterParams
+from heel.detection.identity_params import IdentityParams
+from heel.geometry import Box
+
+SIZE = (640, 360)
+MODEL = AppearanceModel(slope=30, even=0.6, growth=0, usual=0.87)
+
+
+def view(x, cosine=1.0, *, visible=1.0):
+    """`cosine` is to the target's embedding."""
+    angle = math.acos(cosine)
+    embedding = np.array([math.cos(angle), math.sin(angle)], np.float32)
+    return Observation(Box.around(x, 170, 70, 200), 0.9, embedding, visible, 0)
+
+
+class Watch:
+    """The first view is of the target."""
+
+    def __init__(self, *views):
+        self.belief = Belief(Gallery(IdentityParams()), MODEL)
+        self.stamp, self.held = 0.0, True
+        self.belief.start(self._look(views), views[0], views[0].box)
+
+    def see(self, *views, after_sec=0.1):
+        """The view that is taken for the target."""
+        self.stamp += after_sec
+        sighting = self.belief.update(ArbiterParams(), self._look(views), held=self.held)
+        self.held = sighting is not None
+        return sighting and sighting[0]
+
+    def _look(self, views):
+        return Look(self.stamp, (0.0, 0.0), SIZE, Box(0, 0, *SIZE), list(views), None)
+
+
+@pytest.fixture
+def misled():
+    """It has followed a look-alike for ten seconds."""
+    watch = Watch(view(100))
+    watch.see(after_sec=10)
+    taken = [watch.see(view(500, 0.68)) for _ in range(100)]
+    assert all(taken[5:])
+    return watch
+
+
+def test_a_doubtful_find_is_not_learned_however_long_it_is_followed(misled):
+    assert len(misled.belief.gallery.target) == 1
+    assert misled.belief.target.probability < 0.98
+
+
+def test_a_doubtful_find_gives_way_to_the_target(misled):
+    assert misled.see(view(500, 0.68), target := view(100, 0.95)) is target
+
+
+def test_one_convincing_view_ends_the_doubt(misled):
+    for _ in range(10):
+        misled.see(view(500, 0.85))
+    assert len(misled.belief.gallery.target) > 1
+
+
+def test_a_bystanders_track_that_slides_onto_the_target_does_not_keep_them():
+    watch = Watch(view(300), view(420, 0.7))
+    for x in range(420, 300, -10):
+        assert watch.see(view(x, 0.7)) is None
+    assert [watch.see(view(300, cosine)) for cosine in (0.8, 0.9, 1, 1, 1, 1)][-1]
+
+
+def test_a_twin_who_is_in_the_same_look_leaves_appearance_to_find_the_target():
+    watch = Watch(view(100), view(540))
+    for _ in range(50):
+        assert watch.see(view(540)) is None
+    assert watch.see(view(540), target := view(300)) is target
+
+
+def test_a_twin_whose_track_has_ended_is_known_again_beside_the_target():
+    watch = Watch(view(100), view(540))
+    for _ in range(50):
+        watch.see(view(100))
+    watch.see(view(100), view(540, 0.8, visible=0.6))
+    for _ in range(50):
+        assert watch.see(view(540, 0.8)) is None
+    assert watch.see(view(540, 0.8), target := view(300)) is target
