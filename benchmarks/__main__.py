@@ -19,6 +19,7 @@ SECTIONS = {
     "speed": "benchmarks.speed:run",
     "parts": "benchmarks.parts:run",
     "graph": "benchmarks.graph:run",
+    "faults": "benchmarks.graph_faults:run",
     "commands": "benchmarks.graph_commands:run",
     "page": "benchmarks.graph_page:run",
 }

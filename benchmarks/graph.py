@@ -1,6 +1,5 @@
-"""The live ROS graph: latency, load, memory, start-up and identity, then its faults."""
+"""The live ROS graph: latency, load, memory, start-up and identity."""
 
-import os
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -11,7 +10,6 @@ import numpy as np
 from harness.scene import noisy, room
 from heel_msgs.msg import Target
 
-from benchmarks import graph_faults
 from benchmarks.bench import Bench, follower
 from benchmarks.graph_live import DEFAULT_GRAPH, Live, cpu_sec, family, moves, pss_mb, resident_mb
 from benchmarks.tables import Cell, Figure, Table
@@ -20,7 +18,6 @@ from heel.evaluation.metrics import Score, score
 from heel.evaluation.sequences import Task
 from heel.geometry import Size
 from heel.pose import Pose
-from heel.threads import POOL_VARIABLES
 from heel.types import Frame, Odometry
 from heel_ros import topics
 from heel_ros.convert import from_optional, from_time
@@ -39,11 +36,8 @@ _HALTED = ("disabled", "latched", "fault", "waiting")
 
 
 def run(bench: Bench) -> Iterator[Table]:
-    for name in POOL_VARIABLES:  # The nodes must limit themselves, as they do for a user.
-        os.environ.pop(name, None)
     yield from _speed(bench)
     yield _identity(bench)
-    yield from graph_faults.run(bench)
 
 
 def _kinect(bench: Bench, size: Size, live: Live) -> Callable[[float], Frame]:
@@ -97,14 +91,14 @@ def _speed(bench: Bench) -> Iterator[Table]:
         rows.append(
             [
                 name,
-                Figure(len(ages_ms) / (ended - began), ".1f"),
+                Figure(len(ages_ms) / (ended - began), ".1f", "≥", 29 if usual else None),
                 Figure(np.isnan(ages_ms).sum(), ".0f", "≤", 0 if usual else None),
                 Figure(np.nanmedian(ages_ms), ".1f"),
                 Figure(np.nanpercentile(ages_ms, 95), ".1f", "<", P95_MS if usual else None),
                 Figure(late - early, "+.1f", "<", 1000 / 30),
                 Figure(used_sec / (ended - began), ".2f", "<", CORES if usual else None),
                 Figure(memory_mb, ".0f", "<", MEMORY_MB if usual else None),
-                Figure(whole_mb, ".0f"),
+                Figure(whole_mb, ".0f", "<", MEMORY_MB if usual else None),
                 Figure(
                     np.isin(modes, _HALTED, invert=True).mean(), ".2f", "≥", 0.9 if usual else None
                 ),

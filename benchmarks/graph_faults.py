@@ -31,12 +31,14 @@ from benchmarks.graph_live import (
     throttled,
 )
 from benchmarks.tables import Cell, Figure, Table
+from heel.errors import HeelError
 from heel.types import Frame
 from heel_ros import topics
 from heel_ros.convert import from_time
 from heel_ros.sensors import messages
 
 STOP_SEC = 0.4
+_TRIES, _TRY_SEC = 10, 8.0
 _SIZE = (960, 540)
 _camera = partial(scene, size=_SIZE)
 
@@ -50,13 +52,17 @@ def run(bench: Bench) -> Iterator[Table]:
 
 
 def drive(live: Live) -> None:
-    """Get to full speed from any state, and stay there until earlier faults are forgotten."""
+    """Get to over 0.3 m/s from any state. A node that is still restarting needs further tries."""
     live.wait(lambda: live.status.frame)
-    if not live.moving:
-        live.call(topics.CHOOSE, Choose)
-    live.call(topics.DISABLE)
-    live.call(topics.ENABLE)
-    live.wait(lambda: live.status.linear > 0.3, "speed")
+    for _ in range(_TRIES):
+        if not live.moving:
+            live.call(topics.CHOOSE, Choose)
+        live.call(topics.DISABLE)
+        live.call(topics.ENABLE)
+        live.pause(0.1)  # For a status from after those orders.
+        if live.loop.until(lambda: live.status.linear > 0.3, _TRY_SEC):
+            return
+    raise HeelError(f"the robot does not reach 0.3 m/s ({live.status.mode}: {live.status.reason})")
 
 
 def stopped_after(live: Live, began: float) -> float:
@@ -115,7 +121,7 @@ def _faults() -> Table:
             ("camera's clock 60 s back for 1 s", lambda: jump(-60), 1, STOP_SEC, True),
             ("tracker killed", lambda: kill("tracker_dcf"), 1, STOP_SEC, True),
             ("detector killed", lambda: kill("detector"), 3, None, True),
-            ("arbiter killed", lambda: kill("arbiter"), 1, STOP_SEC, False),
+            ("arbiter killed", lambda: kill("arbiter"), 1, STOP_SEC, True),
             ("controller killed", lambda: kill("controller"), 1, None, False),
         ]
         rows: list[list[Cell]] = []

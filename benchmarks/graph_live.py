@@ -16,6 +16,7 @@ from heel_msgs.msg import Status
 from rclpy.qos import QoSProfile
 from rosgraph_msgs.msg import Clock
 
+from heel.threads import POOL_VARIABLES
 from heel.types import Array, Frame
 from heel_ros import topics
 from heel_ros.convert import from_time
@@ -39,6 +40,8 @@ class Live(Probe):
 
     def __init__(self, camera: Callable[[float], Frame | None] | None = None) -> None:
         super().__init__()
+        for name in POOL_VARIABLES:  # The nodes must limit themselves, as they do for a user.
+            self.environment.pop(name, None)
         self.camera = camera
         self.skew_sec = 0.0
         """Of the camera's clock."""
