@@ -52,8 +52,10 @@ def run(bench: Bench) -> Iterator[Table]:
 
 
 def drive(live: Live) -> None:
-    """Get to over 0.3 m/s from any state. A node that is still restarting needs further tries."""
-    live.wait(lambda: live.status.frame)
+    """Get to over 0.3 m/s from any state."""
+    # A killed node's services stay listed, so call none until a new frame has passed every node.
+    began = time.time()
+    live.wait(lambda: any(began < from_time(at) < time.time() for at in live.status.frame))
     for _ in range(_TRIES):
         if not live.moving:
             live.call(topics.CHOOSE, Choose)
