@@ -1,6 +1,7 @@
 """What mapping, planning and safety cost a frame, on random sites of the fast back end."""
 
 import argparse
+import gc
 import time
 from collections.abc import Callable
 from typing import Any
@@ -52,6 +53,8 @@ def main() -> int:
     parser.add_argument("--sites", type=whole_number(1, 1000), default=30, help="(30)")
     sites = parser.parse_args().sites
     limit_threads(1)
+    frame_costs_ms(FIRST_SEED - 1)
+    gc.freeze()  # As each node does, once it has loaded.
     frames = [frame for seed in range(sites) for frame in frame_costs_ms(FIRST_SEED + seed)]
     rows: list[list[Cell]] = []
     for mode in ("all", "following", "pursuing", "searching", "blocked"):

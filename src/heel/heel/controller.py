@@ -117,7 +117,7 @@ class Controller:
         if when is None or not stream.judge("" if finite else "odometry is not finite"):
             return
         self.poses.on_odometry(odometry, when, self._clock.now)
-        if not self._recording and check.on_pose(*self.poses.latest):
+        if not self._recording and check.on_pose(*self.poses.latest, self.poses.veered_rad):
             self.poses.correct(*check.missed)
             for track in self.world.people.tracks:
                 track.doubt()
@@ -142,6 +142,8 @@ class Controller:
                 complaint = ""
             elif not complaint:
                 self.world.add_depth(view, self.params.robot_radius_m, self.poses.driven_m)
+                if self.poses.has_odometry(self._clock.now):
+                    self.poses.drift.add_depth(view, self.poses.driven_m)
         # A recording's camera may have been anywhere, and its depth still gives the target's range.
         if stream.judge(complaint) or self._recording:
             self._depths.add(stamp, small)

@@ -6,6 +6,8 @@ import cmath
 import math
 from typing import NamedTuple, TypeVar
 
+import numpy as np
+
 from heel.types import Array
 
 Points = TypeVar("Points", complex, Array)
@@ -13,6 +15,11 @@ Points = TypeVar("Points", complex, Array)
 
 def wrapped(angle: float) -> float:
     return math.remainder(angle, math.tau)
+
+
+def turns_between(first: Array, second: Array | float) -> Array:
+    """From 0 to π."""
+    return np.abs((first - second + math.pi) % math.tau - math.pi)
 
 
 def clamp(value: float, limit: float) -> float:

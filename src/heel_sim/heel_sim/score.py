@@ -9,7 +9,7 @@ import numpy as np
 
 from heel.command import Command, Mode
 from heel.controller_params import ControlParams
-from heel.pose import Pose
+from heel.pose import Pose, turns_between
 from heel.types import Array, State, Target
 from heel_sim.bridge import TICK_SEC, Exposure
 from heel_sim.scenario import Scenario
@@ -98,6 +98,7 @@ class Scorer:
             other.share > 0 and box.iou(other.box) >= max(_ON_IOU, 2 * fit) for other in others
         )
         self._on_target &= not on_another
+        self.settled_sec *= self._on_target
         self._refinds += self._lost and self._on_target
         self._lost = target.state is State.LOST or (self._lost and not self._on_target)
         facts = {
@@ -182,7 +183,7 @@ class Scorer:
         steady = (paces > 0.1) & (paces < self._params.max_linear_mps)
         for ago in np.linspace(0, _STEADY_SEC / TICK_SEC, 11).round().astype(int):
             then = np.maximum(np.arange(len(paces)) - ago, 0)
-            turned = np.abs(np.angle(np.exp(1j * (headings[then] - headings))))
+            turned = turns_between(headings[then], headings)
             steady &= (np.abs(paces[then] - paces) < 0.05) & (turned < _STEADY_RAD)
         return steady
 

@@ -41,14 +41,13 @@ class Behaviour:
         self.body: PersonTrack | None = None
         """The map's track of the target, while depth keeps up with it."""
         self._boxed_at = self._body_at = -math.inf
-        self._lost = False
         self._smoother = Smoother()
         self._paper = laws.PaperLaw()
         self._gap = -math.inf, 0.0
 
     @property
     def in_view(self) -> bool:
-        return self.target.motion is not None and not self._lost
+        return self.target.motion is not None and not self.search
 
     def see(
         self,
@@ -60,10 +59,10 @@ class Behaviour:
         params: FollowingParams,
     ) -> Sighting:
         """Take in the target's box, with the robot's pose at the time that it was captured."""
-        if self._lost:
+        if self.search:
             self._paper.expire()
         self._paper.observe(box, camera.lens, when, params)
-        self._lost, self.search = False, None
+        self.search = None
         self._boxed_at = self._body_at = when
         return self.target.see(box, camera, pose, depth, when)
 
@@ -81,7 +80,7 @@ class Behaviour:
             self.body = None
         if first:
             self.falling_behind = False
-            self._lost, self.search = True, Search(*self.target.last_seen(), here, params)
+            self.search = Search(*self.target.last_seen(), here, params)
 
     def desire(self, here: Situation, params: FollowingParams) -> DesiredVelocity:
         """Call this only once the target has been seen."""
@@ -104,7 +103,7 @@ class Behaviour:
         """Without depth, only a whole box in view says that there is room ahead."""
         if desired.mode is Mode.GAVE_UP or here.has_depth:
             return desired
-        if self._lost:
+        if self.search:
             return desired._replace(linear=0.0, reason=_NO_DEPTH)
         if self.target.too_close and (desired.linear > 0 or here.linear > 0):
             return desired._replace(linear=0.0, reason="the target is too close to range")
@@ -141,7 +140,7 @@ class Behaviour:
             linear, reason = way.speed, way.reason or reason
         if not linear and abs(bearing) < _START_RAD / (2 if here.angular else 1):
             bearing = 0.0
-        linear = max(linear, 0.0 if self._lost else -params.max_reverse_mps)
+        linear = max(linear, 0.0 if self.search else -params.max_reverse_mps)
         return DesiredVelocity(linear, laws.turn_speed(bearing, params) + sweep_radps, mode, reason)
 
     def _note_gap(self, excess_m: float, here: Situation, params: FollowingParams) -> None:
@@ -150,6 +149,6 @@ class Behaviour:
         lagging_m = excess_m + (earlier_m - excess_m) * math.exp(then - here.now)
         self._gap = here.now, lagging_m
         growth_mps = excess_m - lagging_m  # Over an average that lags by one second.
-        flat_out = here.linear > 0.9 * params.max_linear_mps and not self._lost
+        flat_out = here.linear > 0.9 * params.max_linear_mps and not self.search
         least_mps = _GROWING_MPS / 4 if self.falling_behind else _GROWING_MPS
         self.falling_behind = flat_out and excess_m > _BEHIND_M and growth_mps > least_mps

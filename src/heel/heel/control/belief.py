@@ -21,17 +21,21 @@ _HIDING_M, _BARRING_M = 1.0, 0.55
 _UNKNOWN_CLARITY = 0.97
 _UNKNOWN_COST = 1.6
 # A wall may go on through unknown cells that are within this many of it.
-_WALL_CELLS, _WALL_COST = 2, 6.0
+_WALL_CELLS, _WALL_COST, _WALL_CLARITY = 2, 10.0, 0.85
 # They cannot have crossed floor that was in view at the time, unless they were overlooked.
 _WATCHED_COST = 3.0
 _LATE_SEC = 1.5
 _SLOWEST_MPS = 0.9
 # The belief falls by e over this much walking, and over this much that goes against their heading.
 _WALK_M, _TURNING_BACK_M = 5.0, 2.5
-# Someone who was walking has seldom stopped within a few steps.
-_WALKED_ON, _WALKED_ON_M = 1.5, 1.5
 # The same for a detour from where they came, counted from at most this far back.
 _DETOUR_M, _MOST_DETOUR_M, _ORIGIN_M = 2.0, 6.0, 4.0
+# Someone who was walking has seldom stopped within a few steps, nor within this share of how far
+# they can have gone since.
+_WALKED_ON, _WALKED_ON_M = 2.5, 1.5
+_ONWARD_SHARE, _MOST_ONWARD_M = 0.2, 3.0
+# People seldom stand against a wall: the belief is less by e there.
+_BY_WALL = 1.0
 # The belief falls by e in a look this long, and has come back by e after this long.
 _LOOK_SEC, _RETURN_SEC = 0.2, 90.0
 _LONGEST_LOOK_SEC = 1.6
@@ -57,23 +61,24 @@ class Belief:
         self._looked = self.raster.filled(0)
         self._watched = np.zeros(self.raster.shape, bool)
         self._looked_at = now
-        self._unnamed: Array = np.zeros(self.raster.shape, np.uint8)
         self.clarity = self.raster.filled(1)
-        self._seen = np.zeros(self.raster.shape, bool)
+        self._seen = self._scanned = self._figures = np.zeros(self.raster.shape, bool)
 
     def look(self, here: Situation) -> None:
         """The camera has not shown the target since the last call."""
         raster, grid, now = self.raster, here.world.grid, here.now
         self._seen = grid.seen_free(raster.places.ravel()).reshape(raster.shape)
         self.clarity = np.where(self._seen, np.float32(1), np.float32(_UNKNOWN_CLARITY))
-        self.clarity[raster.holding(grid.reaching(_HIDING_M))] = 0
+        # What only the laser has found is most often a wall.
+        self._scanned = raster.holding(grid.scanned_only())
+        hiding = raster.holding(grid.reaching(_HIDING_M)) | self._scanned
+        self.clarity[_grown(hiding, _WALL_CELLS) & ~self._seen] = _WALL_CLARITY
+        self.clarity[hiding] = 0
         people = np.array([track.at(now) for track in here.world.people.tracks], complex)
         self.clarity[raster.holding(people)] = 0
         unnamed = doubts.figures(grid, here.pose.place, _FIGURE_REACH_M)
         unnamed = unnamed[np.abs(unnamed[:, None] - people).min(axis=1, initial=9) > _SOMEONE_M]
-        self._unnamed = cv2.dilate(
-            raster.holding(unnamed).astype(np.uint8), np.ones((7, 7), np.uint8)
-        )
+        self._figures = _grown(raster.holding(unnamed), 1)
 
         seconds, self._looked_at = min(now - self._looked_at, 1.0), now
         fresh = raster.filled(0)
@@ -88,19 +93,21 @@ class Belief:
             )
         early = self._away_m > self._speed * max(now - self._lost_at - _LATE_SEC, 0) + self._doubt_m
         self._watched |= early & (fresh > 0.5 * seconds)
-        fresh[self._unnamed > 0] *= _UNNAMED_LOOK
+        fresh[_grown(self._figures, 2)] *= _UNNAMED_LOOK
         self._looked *= math.exp(-seconds / _RETURN_SEC)
         self._looked = np.minimum(self._looked + fresh, _LONGEST_LOOK_SEC)
 
     def density(self, here: Situation) -> Array:
         """For each cell, in proportion to the chance that they are there."""
         costs = np.where(self._seen, np.float32(1), np.float32(_UNKNOWN_COST))
-        # What was only glimpsed in a doorway may have been the target, and bars nothing.
+        # A glimpse or a figure in a doorway may have been the target, and bars nothing.
         walls = self.raster.holding(here.world.grid.reaching(_BARRING_M, glimpses=False))
-        beside = cv2.dilate(walls.astype(np.uint8), np.ones((2 * _WALL_CELLS + 1,) * 2, np.uint8))
-        costs[(beside > 0) & ~self._seen] = _WALL_COST
+        walls = (walls | self._scanned) & ~self._figures
+        beside = _grown(walls, _WALL_CELLS)
+        costs[beside & ~self._seen] = _WALL_COST
         costs[walls] = np.inf
-        reach_m = min(self._speed * (here.now - self._lost_at + 3), 1.3 * _EXTENT_M)
+        lost_sec = here.now - self._lost_at
+        reach_m = min(self._speed * (lost_sec + 3), 1.3 * _EXTENT_M)
         onward_m = self._walks_m(self._origin, 0.5, costs, 2 * _EXTENT_M)
         costs[self._watched] *= _WATCHED_COST
         walks_m = self._walks_m(self._place, self._doubt_m, costs, reach_m)
@@ -114,7 +121,9 @@ class Belief:
         heading = self._velocity / max(abs(self._velocity), 0.4)
         against = abs(heading) - (self._offsets * heading.conjugate()).real / (self._away_m + 0.1)
         cost = walks_m / _WALK_M + np.nan_to_num(detours_m) / _DETOUR_M + self._looked / _LOOK_SEC
-        cost += abs(heading) * _WALKED_ON * np.exp(-np.minimum(walks_m, 9) / _WALKED_ON_M)
+        on_m = _WALKED_ON_M + min(_ONWARD_SHARE * abs(self._velocity) * lost_sec, _MOST_ONWARD_M)
+        cost += abs(heading) * _WALKED_ON * np.exp(-np.minimum(walks_m, 30) / on_m)
+        cost += _BY_WALL * beside
         cost += against * np.minimum(self._away_m, 2.0) / _TURNING_BACK_M
         return np.exp(-cost, dtype=np.float32)
 
@@ -126,3 +135,7 @@ class Belief:
         totals[near] = away_m[near] / CELL_M
         kernels.spread(costs, self.raster.filled(0), totals, 0j, -1.0, limit_m / CELL_M)
         return totals * CELL_M
+
+
+def _grown(mask: Array, cells: int) -> Array:
+    return cv2.dilate(mask.astype(np.uint8), np.ones((2 * cells + 1,) * 2, np.uint8)) > 0

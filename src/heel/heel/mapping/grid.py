@@ -23,7 +23,7 @@ _LOW, _TALL, _UNDERFOOT, _LASER = range(4)
 _UNDERFOOT_HITS, _UNDERFOOT_SEC = 3, 1.0
 
 _CAPACITY = 60_000
-_HALF_CELL_M = 0.03
+_HALF_CELL_M, _WELL_CLEAR_M = 0.03, 0.08
 _SETTLED_HITS = 5
 # Something seen no more often than this was passing.
 _GLIMPSE_HITS = 3
@@ -66,6 +66,12 @@ class Grid:
         return self._places[
             (cells[:, HIGH] >= height_m) & (glimpses | (cells[:, HITS] > _GLIMPSE_HITS))
         ]
+
+    def scanned_only(self) -> Array:
+        """The places where the laser has found something that the camera has not seen over."""
+        cells = self._cells
+        places = self._places[(cells[:, LAYER] == _LASER) & (cells[:, HITS] > _GLIMPSE_HITS)]
+        return places[~self.seen_free(places)]
 
     def seen_free(self, places: Array) -> Array:
         return grid_kernels.stamps_at(self._free_at_m, places) >= self._driven_m - MEMORY_M
@@ -124,9 +130,14 @@ class Grid:
         answers = view.probe(known[rows], _HALF_CELL_M)
         gone = self._may_be_feet() & (known[:, WHEN] < view.when - _UNDERFOOT_SEC)
         gone[rows] |= _is_past(answers)
+        # A view that grazes an edge seems to pass through it. What has settled goes only if the
+        # view passes well clear, or shows its new place.
+        tall = self._rows[_TALL]
+        edge = rows[_is_past(answers) & (known[rows, HITS] >= _SETTLED_HITS)]
+        gone[edge] = _is_past(view.probe(known[edge], _WELL_CLEAR_M))
+        gone[edge] |= grid_kernels.hit_beside(self._table, tall, self._places[edge], view.when)
         # Drift would thicken every wall, so a wall's new place replaces the old one just before it.
         close = rows[answers & 1 << THERE > 0]
-        tall = self._rows[_TALL]
         close = close[grid_kernels.hit_beside(self._table, tall, self._places[close], view.when)]
         gone[close] |= _is_past(view.probe(known[close], 0.0))
         # With only a far wall behind it, what has gone leaves a blank. That clears an arm, and on a

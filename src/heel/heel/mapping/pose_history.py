@@ -3,6 +3,7 @@
 import math
 from collections import deque
 
+from heel.mapping.yaw_drift import YawDrift
 from heel.pose import Pose, clamp, wrapped
 from heel.types import Odometry
 
@@ -16,11 +17,14 @@ _HISTORY_SEC = 2.5
 class PoseHistory:
     """Adds up odometry's steps, or without odometry the commands sent.
 
-    So its frame is the odometry frame but for a fixed offset, and stays whole through a reset.
+    So its frame stays whole through a reset of odometry, and has odometry's veer taken out.
     """
 
     def __init__(self) -> None:
         self.driven_m = 0.0
+        self.drift = YawDrift()
+        self.veered_rad = 0.0
+        """All that has been taken off odometry's heading."""
         self._poses: deque[tuple[float, Pose]] = deque(maxlen=1000)
         self._speeds = (0.0, 0.0)
         self._reading = Pose()
@@ -41,7 +45,9 @@ class PoseHistory:
                 math.hypot(step.real, step.imag) < _JUMP_MPS * span
                 and abs(turn) < _JUMP_RADPS * span
             ):
-                pose = Pose(last.to_world(step), last.yaw + turn)
+                veer = self.drift.rad_per_m * step.real
+                pose = Pose(last.to_world(step), last.yaw + turn - veer)
+                self.veered_rad += veer
         self._reading, self._heard = reading, now
         self._record(when, pose, clamp(o.linear, _JUMP_MPS), clamp(o.angular, _JUMP_RADPS))
 

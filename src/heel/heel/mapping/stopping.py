@@ -26,6 +26,8 @@ _FRESH_SEC = 3.0
 _COAST_SEC = 1.5
 # A walker may stray this far from a straight line, per m/s of their speed.
 _SWERVE_SEC = 0.15
+# Limbs and clothes make someone's range less sure than their bearing, by this much.
+_HEAD_ON_M = 0.08
 _HALVINGS = 7
 
 
@@ -133,6 +135,7 @@ def _hindrance(
             seconds = reaction + (speed - left) / braking
         for at in range(len(people)):
             gap = person + person_sec * min(left, speed) + _SWERVE_SEC * abs(velocities[at])
+            gap += _HEAD_ON_M * max(math.cos(cmath.phase(people[at] - place) - heading), 0.0) ** 2
             ahead_sec = min(unseen_sec[at], _COAST_SEC) + seconds + foresight
             apart = _from_walk_m(place, people[at], velocities[at] * ahead_sec)
             if apart < min(contact + gap, abs(people[at]) - 1e-6):

@@ -43,7 +43,7 @@ class OdometryCheck:
         self.complaint = ""
         """It stays until `reset`: a robot that stands cannot show that its odometry is mended."""
         self._commands: deque[tuple[float, float, float]] = deque(maxlen=1000)
-        self._last: tuple[float, Pose] | None = None
+        self._last: tuple[float, Pose, float] | None = None
         self.reset()
 
     def reset(self) -> None:
@@ -58,12 +58,13 @@ class OdometryCheck:
     def on_command(self, linear: float, angular: float, now: float) -> None:
         self._commands.append((now, linear, angular))
 
-    def on_pose(self, when: float, pose: Pose) -> bool:
-        """Returns whether this pose has brought a complaint."""
-        then, before = self._last or (when, pose)
+    def on_pose(self, when: float, pose: Pose, veered_rad: float) -> bool:
+        """Returns whether this pose, with `veered_rad` put back, has brought a complaint."""
+        heading = pose.yaw + veered_rad
+        then, before, old_heading = self._last or (when, pose, heading)
         if 0 < when - then < 0.04:  # Over less, the stamps' jitter would count as motion.
             return False
-        self._last = when, pose
+        self._last = when, pose, heading
         commands = self._commands
         while len(commands) > 1 and commands[1][0] < then - _LAG_SEC:
             commands.popleft()
@@ -75,7 +76,7 @@ class OdometryCheck:
         slack = _STICTION_RADPS * (max(linear) < 0.1)
         wrong = {
             "distance": self._driving.add(before.to_local(pose.place).real, when - then, linear),
-            "heading": self._turning.add(pose.yaw - before.yaw, when - then, angular, slack),
+            "heading": self._turning.add(heading - old_heading, when - then, angular, slack),
         }
         if names := " and ".join(name for name, is_wrong in wrong.items() if is_wrong):
             self.complaint = f"odometry disagrees with the commands in {names}"
