@@ -219,7 +219,9 @@ class Controller:
         camera, depth = self._camera(target.size), self._depths.at(target.stamp)
         others = sorted(filter(_is_usable, target.bystanders), key=lambda box: -box.h)
         for box in others[:MAX_PEOPLE]:
-            self._add_person(sight(box, camera, pose, depth), when)
+            sighting = sight(box, camera, pose, depth)
+            if not self.world.shows_bare_wall(sighting):
+                self._add_person(sighting, when)
         behaviour = self.behaviour
         if target.state is State.TRACKING and target.box and _is_usable(target.box):
             self._interlock.engage()

@@ -42,6 +42,8 @@ _GLANCE_RAD, _GLANCE_EVERY_SEC = 0.25, 6.0
 # It passes slowly within this of someone who stands this far to the side.
 _PASSING_M, _BESIDE_RAD = 1.7, 0.5
 _NAMING_SEC = 2.0
+# It keeps to this share of the speed that the filter allows on a floor that gives few readings.
+_SIGHTED_SHARE = 0.95
 # The one whom it follows is within this of the goal.
 _AT_GOAL_M = 0.6
 
@@ -201,6 +203,8 @@ class LocalPlanner:
         speed = min(way.speed, wanted_mps, params.max_linear_mps) * alignment
         hindrance, around = 0, here.around
         speed = min(speed, _passing_speed(around))
+        if (sighted := _SIGHTED_SHARE * stopping.sighted_speed(around)) < speed:
+            speed, way = sighted, way._replace(reason=way.reason or stopping.SHOWS_LITTLE)
         if speed > 0:
             angular = (laws.turn_speed(way.bearing, params) + here.angular) / 2
             margins = comfortable_margins(params)

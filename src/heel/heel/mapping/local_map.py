@@ -10,6 +10,8 @@ from heel.mapping.depth_view import DepthView
 from heel.mapping.grid import Grid
 from heel.mapping.laser_view import LaserView
 from heel.mapping.people import People
+from heel.mapping.sighting import Sighting
+from heel.mapping.walls import is_bare_wall
 from heel.pose import Pose
 from heel.types import Array
 
@@ -23,6 +25,8 @@ _START_M = 0.5
 _DARK_M, _DARK_LANE_SHARE, _DARK_FLOOR_SHARE = 0.7, 0.7, 0.03
 # The way ahead is covered if this share of it loses its readings within about this long.
 _COVERED_SHARE, _COVERED_SEC = 0.5, 0.5
+# Legs come and go in the way ahead, so a gain in readings counts only over this long.
+_LANE_RISE_SEC = 1.0
 # A post of the robot's own hides no more of a scan than this, and from the first scan on.
 _POST_RAD = math.radians(12)
 
@@ -42,7 +46,7 @@ class Surroundings(NamedTuple):
     covered: bool = False
     """The way ahead went blank at once: something is inside the sensor's blind range."""
     lane_share: float = 1.0
-    """The share of the way ahead that gives readings."""
+    """The share of the way ahead that has lately given readings."""
 
 
 class LocalMap:
@@ -59,11 +63,13 @@ class LocalMap:
         self._floor_at_m = -math.inf
         self._posts: Array | None = None
         self._touching = NOTHING
+        self._view: DepthView | None = None
 
     def add_depth(self, view: DepthView, radius_m: float, driven_m: float) -> None:
         self.grid.stand_at(view.pose.place, radius_m, driven_m)
         if self.mapped_at == -math.inf:
             self.grid.free_around(view.pose.place, _START_M)
+        self._view = view
         self._watch_lane(view)
         if view.floor_share > _DARK_FLOOR_SHARE or view.lane_share > _DARK_LANE_SHARE:
             self._floor_at_m = driven_m
@@ -80,6 +86,11 @@ class LocalMap:
         if self._posts is None or len(self._posts) != len(view.too_close):
             self._posts = _narrow_runs(view.too_close, view.directions)
         self._touching = view.nearest_places(view.too_close & ~self._posts, radius_m)
+
+    def shows_bare_wall(self, sighting: Sighting) -> bool:
+        """Whether depth shows that the detector has taken a wall, or a poster, for someone."""
+        view = self._view
+        return view is not None and sighting.measured and is_bare_wall(view, sighting.place)
 
     def drop_scan(self) -> None:
         """The laser is no longer in use."""
@@ -109,10 +120,12 @@ class LocalMap:
 
     def _watch_lane(self, view: DepthView) -> None:
         """A black floor takes the readings away slowly, or never gave any."""
-        share = self._lane_share = view.lane_share
+        share, seconds = view.lane_share, view.when - self.mapped_at
+        rise = min(seconds / _LANE_RISE_SEC, 1.0)
+        self._lane_share = min(share, self._lane_share + rise * (share - self._lane_share))
         self._covered = share < self._usual_share - _COVERED_SHARE / (2 if self._covered else 1)
         if not self._covered:
-            rate = min((view.when - self.mapped_at) / _COVERED_SEC, 1.0)
+            rate = min(seconds / _COVERED_SEC, 1.0)
             self._usual_share = max(share, self._usual_share + rate * (share - self._usual_share))
 
 

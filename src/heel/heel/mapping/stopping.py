@@ -16,6 +16,8 @@ BODY_RADIUS_M = 0.25
 PERSON_GAP_M = 0.3
 """The least gap between the rim and a person while the robot drives."""
 
+SHOWS_LITTLE = "depth shows little of the way ahead"
+
 _STEP_M = 0.05
 # The margin ahead narrows to this share of the radius, so that the robot can curve past a wall.
 _NOSE_SHARE = 0.5
@@ -29,6 +31,8 @@ _SWERVE_SEC = 0.15
 # Limbs and clothes make someone's range less sure than their bearing, by this much.
 _HEAD_ON_M = 0.08
 _HALVINGS = 7
+# With none of the way ahead giving readings it may go this fast, and so much more with all of it.
+_BLIND_MPS, _SIGHTED_MPS = 0.3, 2.5
 
 
 class Hindrance(IntEnum):
@@ -70,6 +74,11 @@ def least_margins(params: RobotParams) -> Margins:
         braking_mps2=0.9 * params.linear_acceleration,
         foresight_sec=0.3,
     )
+
+
+def sighted_speed(around: Surroundings) -> float:
+    """The less of the way ahead that gives readings, the slower the robot must go."""
+    return _BLIND_MPS + _SIGHTED_MPS * around.lane_share
 
 
 def why(hindrance: int, around: Surroundings) -> str:

@@ -1,18 +1,13 @@
 """How far odometry veers for each metre, measured by how the walls seem to turn."""
 
-import cmath
 import math
 
 import numpy as np
 
-from heel.mapping.depth_kernels import HIGH, LOW
 from heel.mapping.depth_view import DepthView
-from heel.types import Array
+from heel.mapping.walls import wall_direction
 
 _EVERY_M = 0.3
-# A wall is upright over this height, at least this long, and straight to within this.
-_UPRIGHT_M, _LEAST_CELLS, _BAND_M = 0.4, 25, 0.06
-_NORMALS = np.exp(-1j * np.linspace(0, math.pi, 60, endpoint=False))
 # Deviations: of a wall's measured direction; of what a metre of slip adds to the heading; and of
 # the veer, at first and as a metre changes it.
 _WALL_RAD, _SLIP_RAD = 0.008, 0.003
@@ -36,8 +31,7 @@ class YawDrift:
         if driven_m - self._looked_at_m < _EVERY_M:
             return
         self._looked_at_m = driven_m
-        upright = view.cells[:, HIGH] - view.cells[:, LOW] > _UPRIGHT_M
-        if (direction := wall_direction(view.places[upright])) is not None:
+        if (direction := wall_direction(view)) is not None:
             self._update(direction, driven_m)
 
     def _update(self, direction: float, driven_m: float) -> None:
@@ -59,20 +53,3 @@ class YawDrift:
         else:
             return
         self._matched_at_m = driven_m
-
-
-def wall_direction(places: Array) -> float | None:
-    """Of the longest straight run of these cells: a Hough transform, then least squares."""
-    if len(places) < _LEAST_CELLS:
-        return None
-    offsets = (places * _NORMALS[:, None]).real
-    bands = ((offsets - offsets.min()) / (2 * _BAND_M)).astype(int)
-    bands += np.arange(len(_NORMALS))[:, None] * (bands.max() + 1)
-    wall = places[(bands == np.bincount(bands.ravel()).argmax()).any(axis=0)]
-    for _ in range(2):
-        if len(wall) < _LEAST_CELLS:
-            return None
-        centre = wall.mean()
-        direction = cmath.phase(((wall - centre) ** 2).sum()) / 2
-        wall = places[np.abs(((places - centre) * cmath.rect(1, -direction)).imag) < _BAND_M]
-    return direction

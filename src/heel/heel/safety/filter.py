@@ -3,12 +3,18 @@
 import math
 
 from heel.mapping.local_map import NOTHING, Surroundings
-from heel.mapping.stopping import Hindrance, Margins, fastest_speed, least_margins, why
+from heel.mapping.stopping import (
+    SHOWS_LITTLE,
+    Hindrance,
+    Margins,
+    fastest_speed,
+    least_margins,
+    sighted_speed,
+    why,
+)
 from heel.pose import clamp
 from heel.safety.params import SafetyParams
 
-# With none of the way ahead giving readings it may go this fast, and so much more with all of it.
-_BLIND_MPS, _SIGHTED_MPS = 0.3, 2.5
 # Firm braking is this many times the limit, and must begin within this time.
 _FIRM_BRAKING, _LAST_SEC = 1.3, 0.15
 # It may always roll this far to a stop.
@@ -54,7 +60,7 @@ class SafetyFilter:
         eased, reason = min(
             (top, ""),
             (math.inf if pace == 1 else pace * top, "input is slow: speed is reduced"),
-            (_BLIND_MPS + _SIGHTED_MPS * around.lane_share, "depth shows little of the way ahead"),
+            (sighted_speed(around), SHOWS_LITTLE),
         )
         if linear <= (eased if pace == 1 else 0):
             reason = ""
