@@ -201,3 +201,20 @@ def test_a_tilted_laser_is_refused_by_name():
     bench = Bench()
     assert speed_with_laser(bench, beams(), Mounting.of_angles((0, 0, 0.3), pitch=0.5)) == 0
     assert bench.controller.command(bench.now).reason == "the laser is mounted 29° from level"
+
+
+@pytest.mark.parametrize(("before_m", "people"), [(0.0, 1), (0.2, 2)])
+def test_a_box_on_a_bare_wall_is_nobody_but_one_on_someone_against_it_is(before_m, people):
+    depth = depth_of(TARGET, (2.0, 1.3, 1.6, 2.0), (2.0 - before_m, 1.0, 0.4, 1.7))
+    bench = Bench()
+    bench.frames(0.5, 3.5, depth=depth, bystanders=(person(2.0 - before_m, 1.0),))
+    assert len(bench.controller.world.people.tracks) == people
+
+
+@pytest.mark.parametrize(("gap_m", "kept"), [(0.05, True), (0.4, False)])
+def test_a_settled_edge_stays_until_the_view_passes_well_clear_of_it(gap_m, kept):
+    world, behind = LocalMap(), (4.0, 0, 6.0, 2.0)
+    watch(world, depth_of(behind, (3.0, -1.0, 2.0, 2.0)), 0, 1)
+    world.grid.erase(2.913 - 0.15j, 0.1)  # So that no neighbour shows the edge's new place.
+    watch(world, depth_of(behind, (2.7, -1.0 - gap_m, 2.0, 2.0)), 1, 1)
+    assert (np.abs(world.obstacles - 2.913).min() < 0.05) == kept

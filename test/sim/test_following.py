@@ -36,6 +36,17 @@ def test_it_clears_a_low_box_although_odometry_drifts(seed):
     assert run_fast(random_scenario(seed))["collisions"] == 0
 
 
+@pytest.mark.parametrize("wheel_error", [0.0, 0.01])
+def test_the_walls_take_the_veer_out_of_odometry(monkeypatch, wheel_error):
+    monkeypatch.setattr("heel_sim.bridge._WHEEL_ERROR", wheel_error)
+    moments = []
+    run_fast(random_scenario(1), on_frame=moments.append)
+    poses = moments[-1].controller.poses
+    error = poses.latest[1].yaw - moments[-1].pose.yaw
+    assert abs(error) < 0.05
+    assert (abs(error + poses.veered_rad) > 0.1) == bool(wheel_error)
+
+
 def test_thirty_random_sites():
     runs = [run_fast(random_scenario(seed)) for seed in range(2000, 2030)]
     assert sum(run["collisions"] for run in runs) == 0

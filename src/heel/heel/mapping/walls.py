@@ -13,7 +13,7 @@ from heel.types import Array
 _UPRIGHT_M, _LEAST_CELLS, _BAND_M = 0.4, 25, 0.06
 _NORMALS = np.exp(-1j * np.linspace(0, math.pi, 60, endpoint=False))
 # No body is flat over this length. It is sought within this of a place.
-_FLAT_M, _AROUND_M = 1.0, 0.8
+_FLAT_M, _AROUND_M = 0.8, 0.8
 
 
 def wall_direction(view: DepthView) -> float | None:
@@ -34,12 +34,12 @@ def wall_direction(view: DepthView) -> float | None:
 
 
 def is_bare_wall(view: DepthView, place: complex) -> bool:
-    """Whether `place` lies on a flat wall, with nothing standing before it."""
+    """Whether all that stands near `place` is one flat wall."""
     near = view.places[(view.cells[:, HIGH] >= KNEE_M) & (np.abs(view.places - place) < _AROUND_M)]
     if len(near) < _LEAST_CELLS / 2:
         return False
     centre, along = _fit_line(near)
-    local = (np.append(near, place) - centre) / along
+    local = (near - centre) / along
     return bool(np.ptp(local.real) > _FLAT_M and np.abs(local.imag).max() < _BAND_M)
 
 
