@@ -27,17 +27,19 @@ _WATCHED_COST = 3.0
 _LATE_SEC = 1.5
 _SLOWEST_MPS = 0.9
 # The belief falls by e over this much walking, and over this much that goes against their heading.
-_WALK_M, _TURNING_BACK_M = 5.0, 2.5
+_WALK_M, _TURNING_BACK_M = 3.0, 2.5
 # The same for a detour from where they came, counted from at most this far back.
-_DETOUR_M, _MOST_DETOUR_M, _ORIGIN_M = 2.0, 6.0, 4.0
+_DETOUR_M, _MOST_DETOUR_M, _ORIGIN_M = 5.0, 6.0, 4.0
 # Someone who was walking has seldom stopped within a few steps, nor within this share of how far
 # they can have gone since.
-_WALKED_ON, _WALKED_ON_M = 2.5, 1.5
+_WALKED_ON, _WALKED_ON_M = 5.0, 1.5
 _ONWARD_SHARE, _MOST_ONWARD_M = 0.2, 3.0
+# The belief falls by this power of e where they would have had to double their pace, or a stroll.
+_HURRIED, _STROLL_MPS = 2.0, 0.5
 # People seldom stand against a wall: the belief is less by e there.
 _BY_WALL = 1.0
 # The belief falls by e in a look this long, and has come back by e after this long.
-_LOOK_SEC, _RETURN_SEC = 0.2, 90.0
+_LOOK_SEC, _RETURN_SEC = 0.25, 90.0
 _LONGEST_LOOK_SEC = 1.6
 # Where depth shows a person, they may be the target, not yet recognised.
 _SOMEONE_M, _SOMEONE_LOOK = 0.45, 0.3
@@ -123,7 +125,8 @@ class Belief:
         cost = walks_m / _WALK_M + np.nan_to_num(detours_m) / _DETOUR_M + self._looked / _LOOK_SEC
         on_m = _WALKED_ON_M + min(_ONWARD_SHARE * abs(self._velocity) * lost_sec, _MOST_ONWARD_M)
         cost += abs(heading) * _WALKED_ON * np.exp(-np.minimum(walks_m, 30) / on_m)
-        cost += _BY_WALL * beside
+        pace = walks_m / (max(abs(self._velocity), _STROLL_MPS) * lost_sec + 1)
+        cost += _HURRIED * np.maximum(pace - 1, 0) + _BY_WALL * beside
         cost += against * np.minimum(self._away_m, 2.0) / _TURNING_BACK_M
         return np.exp(-cost, dtype=np.float32)
 
