@@ -17,6 +17,7 @@ from heel_sim.score import CLEARANCE_M, Summary
 Runs = list[Summary]
 
 PAPERS_RUNS = ("walker1", "walker2", "walker3")
+PAPERS_CONDITIONS = Path(__file__).with_name("paper_runs")
 # The demo repeats `corner` at a larger image size.
 SCENARIOS = (*PAPERS_RUNS, *sorted(built_in("scenario").keys() - {*PAPERS_RUNS, "demo"}))
 # YOLO11n stands in for YOLOv3, so that both profiles have the same detections to work with.
@@ -52,13 +53,9 @@ def tables(default: dict[str, Runs], paper: dict[str, Runs]) -> Iterable[Table]:
     )
     if paper:
         yield Table(
-            "The two laws",
-            ["Scenario", "Law", *header],
-            [
-                [name, law, *outcome(runs[name])]
-                for name in paper
-                for law, runs in (("default", default), ("paper", paper))
-            ],
+            "The paper's profile, in the paper's conditions",
+            ["Scenario", *header],
+            [[name, *outcome(runs)] for name, runs in paper.items()],
         )
     every = [run for runs in default.values() for run in runs]
     goals = {
@@ -106,7 +103,10 @@ def main() -> int:
     try:
         default = {name: run_all(name, "default", {}) for name in args.scenarios}
         papers = [name for name in default if name in PAPERS_RUNS]
-        paper = {name: run_all(name, "paper", PAPER_CHANGES) for name in papers}
+        paper = {
+            name: run_all(str(PAPERS_CONDITIONS / f"{name}.yaml"), "paper", PAPER_CHANGES)
+            for name in papers
+        }
     except HeelError as error:
         parser.exit(2, f"{parser.prog}: error: {error}\n")
     args.out.mkdir(parents=True, exist_ok=True)
