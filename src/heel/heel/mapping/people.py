@@ -148,7 +148,8 @@ class People:
             aside = abs(view.pose.bearing(track.motion.place)) > _BLIND_RAD
             if just_left and aside and track.proven and velocity and abs(apart) < _LOOMING_M:
                 ahead = -apart * cmath.rect(1, -cmath.phase(velocity))
-                if ahead.real > 0 and abs(ahead.imag) < _PASSING_M:
+                # Glimpses alone say little about where someone is heading.
+                if ahead.real > 0 and (abs(ahead.imag) < _PASSING_M or not track.plain):
                     passing_sec = (ahead.real + _PASSING_M) / max(abs(velocity), _STROLL_MPS)
                     self.beside_until = max(self.beside_until, track.seen_at + passing_sec)
 

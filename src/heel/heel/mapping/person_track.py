@@ -18,8 +18,8 @@ _STANDER_MEMORY_M, _ANCHOR_M = 8.0, 0.35
 # A part of a wall that the detector does not name for this long is no person.
 _MERGED_SEC = 5.0
 _STOPPING_SEC = 0.25
-# A partial view places someone only to within this.
-_GLIMPSE_M = 0.1
+# A partial view places someone only to within this. One that is this much nearer shows a step.
+_GLIMPSE_M, _STEP_M = 0.1, 0.17
 
 
 class PersonTrack:
@@ -36,9 +36,10 @@ class PersonTrack:
         self._placed, self._blur_m, self._merged_sec = False, _GLIMPSE_M, 0.0
 
     def see(self, place: complex, eye: complex, when: float, *, sure: bool) -> None:
-        """A glimpse that is not `sure` does not move someone who plainly stood."""
+        """A glimpse that is not `sure` moves someone who plainly stood only if it is nearer."""
         self.seen_at = when
-        if self.anchored and not sure:
+        nearer = abs(self.motion.place - eye) - abs(place - eye) > _STEP_M
+        if self.anchored and not (sure or nearer):
             self.halt(self.motion.place, when)
             return
         self.motion.update(place, eye, when, measured=True)
