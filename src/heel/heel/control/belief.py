@@ -34,6 +34,8 @@ _DETOUR_M, _MOST_DETOUR_M, _ORIGIN_M = 5.0, 6.0, 4.0
 # they can have gone since.
 _WALKED_ON, _WALKED_ON_M = 5.0, 1.5
 _ONWARD_SHARE, _MOST_ONWARD_M = 0.2, 3.0
+# A way that is more than this many times the straight line is only dear, as one through a wall is.
+_WINDING = 1.3
 # The belief falls by this power of e where they would have had to double their pace, or a stroll.
 _HURRIED, _STROLL_MPS = 2.0, 0.5
 # People seldom stand against a wall: the belief is less by e there.
@@ -123,8 +125,9 @@ class Belief:
         heading = self._velocity / max(abs(self._velocity), 0.4)
         against = abs(heading) - (self._offsets * heading.conjugate()).real / (self._away_m + 0.1)
         cost = walks_m / _WALK_M + np.nan_to_num(detours_m) / _DETOUR_M + self._looked / _LOOK_SEC
+        gone_m = np.minimum(walks_m, _WINDING * self._away_m)
         on_m = _WALKED_ON_M + min(_ONWARD_SHARE * abs(self._velocity) * lost_sec, _MOST_ONWARD_M)
-        cost += abs(heading) * _WALKED_ON * np.exp(-np.minimum(walks_m, 30) / on_m)
+        cost += abs(heading) * _WALKED_ON * np.exp(-gone_m / on_m)
         pace = walks_m / (max(abs(self._velocity), _STROLL_MPS) * lost_sec + 1)
         cost += _HURRIED * np.maximum(pace - 1, 0) + _BY_WALL * beside
         cost += against * np.minimum(self._away_m, 2.0) / _TURNING_BACK_M

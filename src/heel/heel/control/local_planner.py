@@ -112,8 +112,12 @@ class LocalPlanner:
         params: FollowingParams,
         *,
         following: bool = False,
+        any_way: bool = False,
     ) -> Steering:
-        """Head for within `reach_m` of the goal. If `following`, the goal is a person."""
+        """Head for within `reach_m` of the goal.
+
+        If `following`, the goal is a person. With `any_way`, it takes a long way round at once.
+        """
         place, now = here.pose.place, here.now
         blocked = self.route is not None and not self.route.complete
         due = now - self._planned_at >= (_REPLAN_BLOCKED_SEC if blocked else _REPLAN_SEC)
@@ -121,7 +125,13 @@ class LocalPlanner:
             if blocked and here.linear < _STANDING_MPS:
                 self._waited_sec += min(now - self._planned_at, _REPLAN_BLOCKED_SEC)
             self._goal, self._planned_at = goal, now
-            self._replan(goal, reach_m, here, self.discs(here, params, goal if following else None))
+            extra_m = (
+                math.inf if any_way else _SHORT_DETOUR_M + _DETOUR_M_PER_SEC * self._waited_sec
+            )
+            discs = self.discs(here, params, goal if following else None)
+            self._replan(
+                goal, reach_m, extra_m if here.has_depth else _IN_VIEW_DETOUR_M, here, discs
+            )
         if self.route is None:
             left_m = abs(goal - place) - reach_m
             speed = math.inf if following else _braking_speed(left_m, params)
@@ -133,7 +143,9 @@ class LocalPlanner:
             return way._replace(bearing=here.pose.bearing(waits_for or goal), speed=0.0)
         return self._eased(way, wanted_mps, here, params)
 
-    def _replan(self, goal: complex, reach_m: float, here: Situation, discs: Discs) -> None:
+    def _replan(
+        self, goal: complex, reach_m: float, extra_m: float, here: Situation, discs: Discs
+    ) -> None:
         """Round what is doubtful too, if that is no long way."""
         grid, place = here.world.grid, here.pose.place
         (boxes, hidden), figures = doubts.low_boxes(grid, place), doubts.figures(grid, place)
@@ -142,14 +154,16 @@ class LocalPlanner:
         if len(boxes) or len(figures):
             obstacles, people = np.append(discs.obstacles, hidden), np.append(discs.people, figures)
             wary = replace(discs, obstacles=obstacles, people=people, boxes=boxes)
-            self._plan(goal, reach_m, here, wary)
+            self._plan(goal, reach_m, extra_m, here, wary)
             if self.route is None or self.route.complete:
                 return
             if self.route.waits_for and self._waited_sec < _NAMING_SEC:
                 return  # Facing the figure gives the detector its chance.
-        self._plan(goal, reach_m, here, discs)
+        self._plan(goal, reach_m, extra_m, here, discs)
 
-    def _plan(self, goal: complex, reach_m: float, here: Situation, discs: Discs) -> None:
+    def _plan(
+        self, goal: complex, reach_m: float, extra_m: float, here: Situation, discs: Discs
+    ) -> None:
         place = here.pose.place
         away_m, bearing = cmath.polar(goal - place)
         length_m = max(away_m - reach_m, 0.0)
@@ -159,9 +173,6 @@ class LocalPlanner:
         if slack.min() >= _OPEN_M:
             self.route, self._waited_sec = None, 0.0
             return
-        extra_m = _SHORT_DETOUR_M + _DETOUR_M_PER_SEC * self._waited_sec
-        if not here.has_depth:
-            extra_m = _IN_VIEW_DETOUR_M
         self.route = plan_route(here.pose, goal, reach_m, discs, here.world.grid, extra_m)
         points = self.route.points[:60].copy()
         self._slack = kernels.slack_along(points, *discs.near(place, len(points) * 1.5 * CELL_M))

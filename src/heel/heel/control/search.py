@@ -82,7 +82,7 @@ class Search:
         view = self.view or View(here.pose.place, here.pose.yaw)
         way = Steering(0.0, 0.0)
         if abs(view.place - here.pose.place) > AT_VIEW_M and left_m > 0.2:
-            way = planner.steer(view.place, CELL_M, math.sqrt(left_m), here, params)
+            way = planner.steer(view.place, CELL_M, math.sqrt(left_m), here, params, any_way=True)
         if way.arrived:
             way = Steering(wrapped(view.heading - here.pose.yaw), 0.0)
             if abs(way.bearing) < FACING_RAD and not self._has_had(view):
