@@ -1,6 +1,7 @@
 """`heel up` with other people's cameras and bases, and how it ends."""
 
 import signal
+import sys
 from itertools import count
 
 import cv2
@@ -160,3 +161,24 @@ def test_a_mistake_ends_it_with_one_line(options, cause, tmp_path, monkeypatch):
         assert probe.ended(up) == 2
         [line] = [line for line in up.output.splitlines() if not line.startswith("[")]
         assert line.startswith("heel: error: ") and cause in line
+
+
+SIGNALLED_IN_A_CALLBACK = """
+import ctypes, signal, sys
+from heel_ros import process
+from heel_ros.nodes import view
+
+class ViewNode(view.ViewNode):
+    def __init__(self):
+        super().__init__()
+        ctypes.CFUNCTYPE(None)(lambda: signal.raise_signal(signal.SIGTERM))()
+
+view.ViewNode, sys.argv = ViewNode, ["view"]
+sys.exit(process.main())
+"""
+
+
+def test_a_node_ends_quietly_on_a_signal_inside_a_callback_such_as_numbas():
+    with Probe() as probe:
+        node = probe.start(sys.executable, "-c", SIGNALLED_IN_A_CALLBACK)
+        assert (probe.ended(node), node.output) == (0, "")

@@ -53,9 +53,12 @@ def main() -> int:
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
         # Loading may export a model, which takes long, so a signal interrupts it at once.
+        sys.unraisablehook = _unless_interrupt
         _on_ending(_raise_interrupt)
         node = kind()
         _on_ending(node.interrupt)
+        if _ending.is_set():  # The interrupt fell in a callback that could not raise it.
+            node.interrupt()
         try:
             node.run()
         finally:
@@ -97,6 +100,11 @@ def _on_ending(action: Callable[[], None]) -> None:
 
 def _raise_interrupt() -> None:
     raise KeyboardInterrupt
+
+
+def _unless_interrupt(unraisable: "sys.UnraisableHookArgs") -> None:
+    if not isinstance(unraisable.exc_value, KeyboardInterrupt):
+        sys.__unraisablehook__(unraisable)
 
 
 def _end_with(supervisor: int) -> None:
