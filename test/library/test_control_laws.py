@@ -11,16 +11,16 @@ from heel.geometry import Box
 from heel.mapping.pose_history import PoseHistory
 from heel.mapping.walker_filter import WalkerFilter
 from heel.types import Odometry, State, Target
-from support.driving import CAMERA, Bench, depth_of, person, still
+from support.driving import CAMERA, Stand, depth_of, person, still
 
 FOCAL = 480 / math.tan(math.radians(84.1 / 2))
 
 
 def test_default_law_has_the_papers_gains():
-    command = Bench(odometry=False).last(2, 2.0, 0.0)
+    command = Stand(odometry=False).last(2, 2.0, 0.0)
     assert command.linear == pytest.approx(FOCAL * 1.7 * (1 / 1.5 - 1 / 2.0) / 435, abs=0.005)
     assert command.range_m == pytest.approx(2.0, abs=0.005)
-    turning = Bench().last(2, 1.4, 0.3)
+    turning = Stand().last(2, 1.4, 0.3)
     assert turning.angular == pytest.approx(FOCAL * 0.3 / 1.4 / 275, abs=0.005)
     assert turning.position == pytest.approx((1.4 - 0.087, 0.3), abs=0.01)
 
@@ -36,13 +36,13 @@ def test_it_turns_no_faster_than_it_can_brake():
 @pytest.mark.parametrize("law", ["default", "paper"])
 def test_gains_mean_the_same_on_every_camera(size, fov_deg, law):
     camera = Intrinsics.from_fov(size, math.radians(fov_deg))
-    bench = Bench(law=law, drive_without_depth=True, odometry=False)
-    bench.controller.on_intrinsics(camera)
+    stand = Stand(law=law, drive_without_depth=True, odometry=False)
+    stand.controller.on_intrinsics(camera)
     for _ in range(40):
-        bench.now += 0.05
-        target = Target(bench.now, size, State.TRACKING, person(4.0, -0.5, camera))
-        bench.controller.on_target(target, bench.now)
-        command = bench.controller.command(bench.now)
+        stand.now += 0.05
+        target = Target(stand.now, size, State.TRACKING, person(4.0, -0.5, camera))
+        stand.controller.on_target(target, stand.now)
+        command = stand.controller.command(stand.now)
     assert command.angular == pytest.approx(-FOCAL * 0.5 / 4 / 275, rel=0.03)
 
 
@@ -56,9 +56,9 @@ def test_papers_law_changes_every_24_frames():
 
 
 def test_papers_law_holds_its_last_command_but_not_for_ever():
-    bench = Bench(law="paper")
-    before = bench.last(2, 3.0, 0.4)
-    commands = bench.frames(6, state=State.LOST, depth=depth_of())
+    stand = Stand(law="paper")
+    before = stand.last(2, 3.0, 0.4)
+    commands = stand.frames(6, state=State.LOST, depth=depth_of())
     assert (commands[20].linear, commands[20].angular) == pytest.approx(
         (before.linear, before.angular), abs=1e-3
     )
@@ -67,16 +67,16 @@ def test_papers_law_holds_its_last_command_but_not_for_ever():
 
 def test_the_persons_speed_is_fed_forward_only_with_odometry():
     def speed(odometry):
-        bench = Bench(odometry=odometry)
-        return [bench.last(0.05, 1.0 + 0.02 * step) for step in range(31)][-1].linear
+        stand = Stand(odometry=odometry)
+        return [stand.last(0.05, 1.0 + 0.02 * step) for step in range(31)][-1].linear
 
     assert speed(True) - speed(False) == pytest.approx(0.4, abs=0.08)
 
 
 def test_turning_is_compensated_for_the_frames_age():
     """The robot has turned 0.2 rad since the frame, and so already faces the person."""
-    bench = Bench(odometry=False)
-    controller = bench.controller
+    stand = Stand(odometry=False)
+    controller = stand.controller
     for step in range(7):
         now = 100 + step * 0.05
         controller.on_odometry(Odometry(now, 0, 0, 0.2 * step / 6), now)
@@ -86,23 +86,23 @@ def test_turning_is_compensated_for_the_frames_age():
 
 
 def test_range_ignores_someone_who_passes_in_front():
-    bench = Bench()
-    bench.frames(1, 2.5)
-    covered = bench.frames(0.6, 2.5, depth=depth_of((2.5, 0, 0.5, 1.7), (1.2, 0, 0.5, 1.7)))
+    stand = Stand()
+    stand.frames(1, 2.5)
+    covered = stand.frames(0.6, 2.5, depth=depth_of((2.5, 0, 0.5, 1.7), (1.2, 0, 0.5, 1.7)))
     assert [command.range_m for command in covered] == pytest.approx([2.5] * 12, abs=0.05)
 
 
 def test_range_recovers_from_a_wrong_lock():
-    bench = Bench()
-    bench.frames(1, 4.0)
-    assert bench.last(1.5, 2.0).range_m == pytest.approx(2.0, abs=0.05)
+    stand = Stand()
+    stand.frames(1, 4.0)
+    assert stand.last(1.5, 2.0).range_m == pytest.approx(2.0, abs=0.05)
 
 
 def test_a_new_choice_drops_the_old_persons_motion():
-    bench = Bench()
+    stand = Stand()
     for step in range(20):
-        bench.frames(0.05, 2.0 + 0.03 * step)
-    assert bench.last(0.05, 2.2, choice=1).range_m == pytest.approx(2.2, abs=0.005)
+        stand.frames(0.05, 2.0 + 0.03 * step)
+    assert stand.last(0.05, 2.2, choice=1).range_m == pytest.approx(2.2, abs=0.005)
 
 
 def test_filter_finds_velocity_in_noise():

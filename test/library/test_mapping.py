@@ -10,7 +10,7 @@ from heel.mapping.mounted_camera import MountedCamera, declared_mounting
 from heel.mounting import Mounting
 from heel.pose import Pose
 from heel.types import Scan, State
-from support.driving import CAMERA, Bench, depth_of, person
+from support.driving import CAMERA, Stand, depth_of, person
 
 TARGET = (3.5, 0, 0.5, 1.7)
 MOUNTED = MountedCamera(CAMERA.resized((160, 90)), declared_mounting(ControlParams()))
@@ -23,7 +23,7 @@ def watch(world, depth, start_sec, seconds=0.5, pose=Pose(), driven_m=0.0):  # n
 
 @given(st.floats(0.55, 1.4), st.floats(-0.2, 0.2))
 def test_it_can_always_stop_short_of_what_it_sees(range_m, left_m):
-    command = Bench(law="paper").last(
+    command = Stand(law="paper").last(
         0.8, 3.5, depth=depth_of(TARGET, (range_m, left_m, 0.2, 0.75))
     )
     # The margin is whole straight ahead, and narrows toward the rim's sides.
@@ -34,16 +34,16 @@ def test_it_can_always_stop_short_of_what_it_sees(range_m, left_m):
 
 def test_things_beside_the_path_do_not_slow_it():
     door = [(1.0, side * 0.95, 1.0, 2.0) for side in (1, -1)]
-    assert Bench(law="paper").last(4, 3.5, depth=depth_of(TARGET, *door)).linear > 0.5
+    assert Stand(law="paper").last(4, 3.5, depth=depth_of(TARGET, *door)).linear > 0.5
 
 
 def test_it_waits_for_someone_who_is_about_to_cross():
-    bench = Bench()
-    bench.frames(1, 3.5)
+    stand = Stand()
+    stand.frames(1, 3.5)
     for left_m in np.arange(0.95, 0.45, -0.025):
-        command = bench.last(0.05, 3.5, depth=depth_of(TARGET, (0.8, left_m, 0.4, 1.7)))
+        command = stand.last(0.05, 3.5, depth=depth_of(TARGET, (0.8, left_m, 0.4, 1.7)))
     assert command.linear < 0.05 and command.reason == "someone is passing"
-    assert bench.last(5, 3.5).linear > 0.6
+    assert stand.last(5, 3.5).linear > 0.6
 
 
 @pytest.mark.parametrize(("left_m", "waits"), [(0.55, True), (1.3, False)])
@@ -93,36 +93,36 @@ def test_a_hand_with_only_a_far_wall_behind_it_is_forgotten_when_it_goes():
 
 
 def test_something_that_comes_into_the_blind_range_is_still_there():
-    bench = Bench(law="paper")  # It does not steer round things.
-    bench.frames(1, 3.5, depth=depth_of(TARGET, (0.6, 0, 0.1, 0.7)))
-    commands = bench.frames(3, 3.5, depth=depth_of(TARGET, (0.45, 0, 0.12, 0.7)))
+    stand = Stand(law="paper")  # It does not steer round things.
+    stand.frames(1, 3.5, depth=depth_of(TARGET, (0.6, 0, 0.1, 0.7)))
+    commands = stand.frames(3, 3.5, depth=depth_of(TARGET, (0.45, 0, 0.12, 0.7)))
     assert not any(command.linear for command in commands)
 
 
 def test_someone_who_walks_into_the_blind_range_is_still_there():
-    bench = Bench()
+    stand = Stand()
     for range_m in np.arange(1.2, 0.5, -0.05):
-        bench.frames(0.05, 3.5, depth=depth_of(TARGET, (range_m, 0.2, 0.3, 1.7)))
-    commands = bench.frames(6, 3.5, depth=depth_of(TARGET, (0.45, 0.2, 0.3, 1.7)))
+        stand.frames(0.05, 3.5, depth=depth_of(TARGET, (range_m, 0.2, 0.3, 1.7)))
+    commands = stand.frames(6, 3.5, depth=depth_of(TARGET, (0.45, 0.2, 0.3, 1.7)))
     assert not any(command.linear for command in commands)
-    assert bench.last(5, 3.5).linear > 0.6
+    assert stand.last(5, 3.5).linear > 0.6
 
 
 def test_a_path_that_goes_blank_stops_it_but_a_black_floor_does_not():
     blank = depth_of(TARGET)
     blank[67:] = 0
-    assert Bench().last(2, 3.5, depth=blank).linear > 0.3
-    bench = Bench()
-    bench.frames(1, 3.5)
-    commands = bench.frames(3, 3.5, depth=blank)
+    assert Stand().last(2, 3.5, depth=blank).linear > 0.3
+    stand = Stand()
+    stand.frames(1, 3.5)
+    commands = stand.frames(3, 3.5, depth=blank)
     assert not any(command.linear for command in commands[1:]) and "near" in commands[-1].reason
-    assert bench.last(2, 3.5).linear > 0.6
+    assert stand.last(2, 3.5).linear > 0.6
 
 
 def test_lone_flying_pixels_are_not_obstacles():
     depth = depth_of(TARGET)
     depth[50:80:4, 60:100:5] = 0.6
-    assert Bench().last(2, 3.5, depth=depth).linear > 0.6
+    assert Stand().last(2, 3.5, depth=depth).linear > 0.6
 
 
 def test_what_it_has_left_far_behind_is_forgotten():
@@ -144,21 +144,21 @@ def test_missing_readings_do_not_clear_a_crate():
 
 
 def test_a_bystander_stays_a_person_until_depth_shows_their_place_empty():
-    bench, beside = Bench(), (2.0, 0.8, 0.4, 1.7)
-    bench.frames(0.3, 3.5, depth=depth_of(TARGET, beside), bystanders=(person(2.0, 0.8),))
-    bench.frames(20, state=State.IDLE, depth=depth_of(beside))
-    (track,) = bench.controller.world.people.tracks
-    assert abs(track.at(bench.now) - (2.0 + 0.8j)) < 0.15
-    bench.frames(0.3, state=State.IDLE, depth=depth_of())
-    assert not bench.controller.world.people.tracks
+    stand, beside = Stand(), (2.0, 0.8, 0.4, 1.7)
+    stand.frames(0.3, 3.5, depth=depth_of(TARGET, beside), bystanders=(person(2.0, 0.8),))
+    stand.frames(20, state=State.IDLE, depth=depth_of(beside))
+    (track,) = stand.controller.world.people.tracks
+    assert abs(track.at(stand.now) - (2.0 + 0.8j)) < 0.15
+    stand.frames(0.3, state=State.IDLE, depth=depth_of())
+    assert not stand.controller.world.people.tracks
 
 
-def speed_with_laser(bench, ranges, mounting=Mounting()):  # noqa: B008
+def speed_with_laser(stand, ranges, mounting=Mounting()):  # noqa: B008
     """The laser has a beam for each degree, from its own zero."""
     for _ in range(30):
-        scan = Scan(bench.now, ranges, 0.0, np.radians(1), 0.15, 8.0, mounting)
-        bench.controller.on_scan(scan, bench.now)
-        command = bench.last(0.05, 3.5)
+        scan = Scan(stand.now, ranges, 0.0, np.radians(1), 0.15, 8.0, mounting)
+        stand.controller.on_scan(scan, stand.now)
+        command = stand.last(0.05, 3.5)
     return command.linear
 
 
@@ -174,41 +174,41 @@ def beams(value=np.inf, *spans):
     [({}, 20), ({"yaw": np.pi}, -160), ({"roll": np.pi}, -20), ({"roll": np.pi, "yaw": 1.57}, 70)],
 )
 def test_a_laser_places_its_returns_however_it_is_mounted(angles, bearing_deg):
-    bench, mounting = Bench(), Mounting.of_angles((0, 0, 0.3), **angles)
-    speed_with_laser(bench, beams(1.0, (bearing_deg - 2, bearing_deg + 3)), mounting)
-    obstacles = bench.controller.world.obstacles
+    stand, mounting = Stand(), Mounting.of_angles((0, 0, 0.3), **angles)
+    speed_with_laser(stand, beams(1.0, (bearing_deg - 2, bearing_deg + 3)), mounting)
+    obstacles = stand.controller.world.obstacles
     assert len(obstacles) and np.abs(obstacles - np.exp(1j * np.radians(20))).max() < 0.08
-    speed_with_laser(bench, beams(), mounting)
-    assert not len(bench.controller.world.obstacles)
+    speed_with_laser(stand, beams(), mounting)
+    assert not len(stand.controller.world.obstacles)
 
 
 def test_a_laser_guards_too_and_is_missed_when_it_stops():
-    bench = Bench()
-    assert speed_with_laser(bench, beams(0.45, (-90, 90))) == 0
-    assert speed_with_laser(bench, beams(np.nan, (-90, 90))) == 0
-    assert speed_with_laser(bench, beams(0.16, (-5, 5))) == 0
-    assert speed_with_laser(bench, beams(0.5, (170, 190))) > 0.6
-    assert bench.last(0.6, 3.5).reason == "the laser scan is stale"
+    stand = Stand()
+    assert speed_with_laser(stand, beams(0.45, (-90, 90))) == 0
+    assert speed_with_laser(stand, beams(np.nan, (-90, 90))) == 0
+    assert speed_with_laser(stand, beams(0.16, (-5, 5))) == 0
+    assert speed_with_laser(stand, beams(0.5, (170, 190))) > 0.6
+    assert stand.last(0.6, 3.5).reason == "the laser scan is stale"
 
 
 def test_the_robots_own_posts_do_not_stop_it_but_something_new_that_is_too_close_does():
-    bench = Bench()
-    assert speed_with_laser(bench, beams(-np.inf, (40, 45))) > 0.6
-    assert speed_with_laser(bench, beams(-np.inf, (40, 45), (-3, 3))) == 0
+    stand = Stand()
+    assert speed_with_laser(stand, beams(-np.inf, (40, 45))) > 0.6
+    assert speed_with_laser(stand, beams(-np.inf, (40, 45), (-3, 3))) == 0
 
 
 def test_a_tilted_laser_is_refused_by_name():
-    bench = Bench()
-    assert speed_with_laser(bench, beams(), Mounting.of_angles((0, 0, 0.3), pitch=0.5)) == 0
-    assert bench.controller.command(bench.now).reason == "the laser is mounted 29° from level"
+    stand = Stand()
+    assert speed_with_laser(stand, beams(), Mounting.of_angles((0, 0, 0.3), pitch=0.5)) == 0
+    assert stand.controller.command(stand.now).reason == "the laser is mounted 29° from level"
 
 
 @pytest.mark.parametrize(("before_m", "people"), [(0.0, 1), (0.2, 2)])
 def test_a_box_on_a_bare_wall_is_nobody_but_one_on_someone_against_it_is(before_m, people):
     depth = depth_of(TARGET, (2.0, 1.3, 1.6, 2.0), (2.0 - before_m, 1.0, 0.4, 1.7))
-    bench = Bench()
-    bench.frames(0.5, 3.5, depth=depth, bystanders=(person(2.0 - before_m, 1.0),))
-    assert len(bench.controller.world.people.tracks) == people
+    stand = Stand()
+    stand.frames(0.5, 3.5, depth=depth, bystanders=(person(2.0 - before_m, 1.0),))
+    assert len(stand.controller.world.people.tracks) == people
 
 
 @pytest.mark.parametrize(("gap_m", "kept"), [(0.05, True), (0.4, False)])

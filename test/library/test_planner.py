@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from heel.control.route import Discs, plan_route
 from heel.control.smoother import Smoother
-from heel.mapping.grid import Grid
+from heel.mapping.grid import OccupancyGrid
 from heel.pose import Pose
 
 NOBODY = np.empty(0, complex)
@@ -19,7 +19,9 @@ def wall(start, end):
 
 
 def route(obstacles, goal, people=NOBODY):
-    return plan_route(Pose(), goal, 0.1, Discs(obstacles, OBSTACLE_M, people, PERSON_M), Grid())
+    return plan_route(
+        Pose(), goal, 0.1, Discs(obstacles, OBSTACLE_M, people, PERSON_M), OccupancyGrid()
+    )
 
 
 def gap_m(points, obstacles):

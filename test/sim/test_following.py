@@ -86,8 +86,10 @@ def test_it_pursues_at_full_speed_however_far():
 
 
 def test_the_box_lies_in_the_way(monkeypatch):
-    monkeypatch.setattr("heel.mapping.grid.Grid.obstacles", lambda *_: LocalMap().obstacles)
-    monkeypatch.setattr("heel.mapping.grid.Grid.boxes", lambda *_: LocalMap().obstacles)
+    monkeypatch.setattr(
+        "heel.mapping.grid.OccupancyGrid.obstacles", lambda *_: LocalMap().obstacles
+    )
+    monkeypatch.setattr("heel.mapping.grid.OccupancyGrid.boxes", lambda *_: LocalMap().obstacles)
     assert drive("detour-box")[0]["collisions"]
 
 

@@ -31,7 +31,7 @@ def depth_of(*bodies, size=(160, 90)):
     return np.where((depth >= 0.5) & (depth <= 4.5), depth, 0).astype(np.float32)
 
 
-class Bench:
+class Stand:
     """A controller on a stand, whose scene stays the same whatever it commands.
 
     With `odometry`, that says so, and the input counts as a recording. Without, it is live.

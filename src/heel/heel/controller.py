@@ -16,9 +16,9 @@ from heel.mapping.depth_kernels import REACH_M
 from heel.mapping.depth_view import DepthView, thinned
 from heel.mapping.laser_view import LaserView
 from heel.mapping.local_map import LocalMap
+from heel.mapping.mapped_person import MappedPerson
 from heel.mapping.mounted_camera import MountedCamera, declared_mounting, mounted_camera
 from heel.mapping.people import MAX_PEOPLE
-from heel.mapping.person_track import PersonTrack
 from heel.mapping.pose_history import PoseHistory
 from heel.mapping.sighting import Sighting, sight
 from heel.mounting import Mounting
@@ -230,7 +230,7 @@ class Controller:
         elif behaviour.in_view or behaviour.body:
             behaviour.miss(when, self._situation(), self.params)
 
-    def _add_person(self, sighting: Sighting, when: float) -> PersonTrack | None:
+    def _add_person(self, sighting: Sighting, when: float) -> MappedPerson | None:
         if sighting.range_m > REACH_M:
             return None
         return self.world.people.add_sighting(sighting, when, self.poses.driven_m)

@@ -12,8 +12,8 @@ from heel.control.situation import DesiredVelocity, Situation
 from heel.control.smoother import Smoother
 from heel.control.target import TargetEstimate
 from heel.geometry import Box
+from heel.mapping.mapped_person import MappedPerson
 from heel.mapping.mounted_camera import MountedCamera
-from heel.mapping.person_track import PersonTrack
 from heel.mapping.sighting import Sighting
 from heel.pose import Pose, wrapped
 from heel.types import Depth
@@ -38,7 +38,7 @@ class Behaviour:
         self.search: Search | None = None
         self.falling_behind = False
         self.planner = LocalPlanner()
-        self.body: PersonTrack | None = None
+        self.body: MappedPerson | None = None
         """The map's track of the target, while depth keeps up with it."""
         self._boxed_at = self._body_at = -math.inf
         self._smoother = Smoother()

@@ -49,7 +49,7 @@ _SOMEONE_M, _SOMEONE_LOOK = 0.45, 0.3
 _FIGURE_REACH_M, _UNNAMED_LOOK = 4.6, 0.03
 
 
-class Belief:
+class SearchBelief:
     """It starts at the last sighting, spreads at walking speed, and goes where nobody is seen."""
 
     def __init__(

@@ -5,7 +5,7 @@ import numpy as np
 
 from heel.control import kernels
 from heel.control.raster import Raster
-from heel.mapping.grid import Grid
+from heel.mapping.grid import OccupancyGrid
 from heel.types import Array
 
 _CELL_M, _REACH_M = 0.1, 2.5
@@ -15,7 +15,7 @@ _BOX_CELLS, _BOX_M = 4, 0.5
 _FIGURE_HEIGHT_M, _FIGURE_CELLS, _FIGURE_M = 0.95, 4, 0.6
 
 
-def low_boxes(grid: Grid, place: complex) -> tuple[Array, Array]:
+def low_boxes(grid: OccupancyGrid, place: complex) -> tuple[Array, Array]:
     """Their cells, and the unseen floor beside those, over which a box may go on."""
     boxes = grid.boxes(place, _REACH_M)
     if len(boxes) < _BOX_CELLS:
@@ -27,7 +27,7 @@ def low_boxes(grid: Grid, place: complex) -> tuple[Array, Array]:
     return boxes, beside[~grid.seen_bare(beside)]
 
 
-def figures(grid: Grid, place: complex, reach_m: float = _REACH_M) -> Array:
+def figures(grid: OccupancyGrid, place: complex, reach_m: float = _REACH_M) -> Array:
     """What is tall, narrow and apart from all else may be someone whom the detector has missed."""
     raster = Raster([place], reach_m + _FIGURE_M, _CELL_M)
     held = raster.holding(grid.reaching(_FIGURE_HEIGHT_M)).astype(np.uint8)

@@ -9,7 +9,7 @@ import numpy as np
 
 from heel.control import kernels
 from heel.control.raster import Raster
-from heel.mapping.grid import Grid
+from heel.mapping.grid import OccupancyGrid
 from heel.mapping.local_map import NOTHING
 from heel.pose import Pose
 from heel.types import Array
@@ -74,7 +74,7 @@ class Route:
 class CostMap:
     """What each cell costs to drive through, for a robot at `pose`."""
 
-    def __init__(self, raster: Raster, pose: Pose, discs: Discs, grid: Grid) -> None:
+    def __init__(self, raster: Raster, pose: Pose, discs: Discs, grid: OccupancyGrid) -> None:
         self.raster, self._pose = raster, pose
         self.slack, from_people = (
             raster.filled(COMFORT_M / CELL_M),
@@ -126,7 +126,7 @@ def plan_route(
     goal: complex,
     reach_m: float,
     discs: Discs,
-    grid: Grid,
+    grid: OccupancyGrid,
     most_extra_m: float = math.inf,
 ) -> Route:
     """To within `reach_m` of the goal, by a way at most so much longer than the straight line."""

@@ -4,12 +4,12 @@ import math
 
 from heel.command import Mode
 from heel.control import laws
-from heel.control.belief import Belief
+from heel.control.belief import SearchBelief
 from heel.control.local_planner import LocalPlanner, Steering
 from heel.control.params import FollowingParams
 from heel.control.route import CELL_M
 from heel.control.situation import DesiredVelocity, Situation
-from heel.control.views import AT_VIEW_M, FACING_RAD, View, best_view
+from heel.control.views import AT_VIEW_M, FACING_RAD, Viewpoint, best_view
 from heel.pose import clamp, wrapped
 
 # How well the last sighting is placed when the robot gets there: odometry drifts on the way.
@@ -34,15 +34,15 @@ class Search:
         self.lost_at = here.now
         self._doubt_m = _DOUBT_M + _DOUBT_SHARE * range_m
         self._velocity, self._origin = velocity, here.pose.place
-        self._taken: list[View] = []
-        self._belief: Belief | None = None
+        self._taken: list[Viewpoint] = []
+        self._belief: SearchBelief | None = None
         self._began: tuple[float, float] | None = None
         """The time and the distance driven when the search proper began."""
         self._exhausted = False
         """It can drive no farther, and has looked all round."""
         self._looked_at = self._chosen_at = -math.inf
         self._moving_at = here.now
-        self.view: View | None = None
+        self.view: Viewpoint | None = None
 
     def desire(
         self, planner: LocalPlanner, here: Situation, params: FollowingParams
@@ -56,7 +56,7 @@ class Search:
         if self._exhausted or (self._began and now - self._began[0] > params.search_sec):
             return DesiredVelocity(0.0, 0.0, Mode.GAVE_UP, "the target is lost")
         if self._belief is None:
-            self._belief = Belief(
+            self._belief = SearchBelief(
                 self.place, self._velocity, self._origin, self._doubt_m, self.lost_at
             )
         if now - self._looked_at >= _LOOK_SEC:
@@ -79,7 +79,7 @@ class Search:
             self.view = best_view(self._belief, discs, last, self._taken, left_m, here, params)
             stranded = left_m <= 2 * AT_VIEW_M
             self._exhausted = stranded and self.view != last and self._has_had(self.view)
-        view = self.view or View(here.pose.place, here.pose.yaw)
+        view = self.view or Viewpoint(here.pose.place, here.pose.yaw)
         way = Steering(0.0, 0.0)
         if abs(view.place - here.pose.place) > AT_VIEW_M and left_m > 0.2:
             way = planner.steer(view.place, CELL_M, math.sqrt(left_m), here, params, any_way=True)
@@ -89,7 +89,7 @@ class Search:
                 self._taken.append(view)
         return _desired(way, Mode.SEARCHING, params.search_radps, params)
 
-    def _has_had(self, view: View) -> bool:
+    def _has_had(self, view: Viewpoint) -> bool:
         return any(
             abs(place - view.place) < AT_VIEW_M
             and abs(wrapped(heading - view.heading)) < FACING_RAD

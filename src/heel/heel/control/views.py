@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from heel.control import belief, kernels
-from heel.control.belief import Belief
+from heel.control.belief import SearchBelief
 from heel.control.params import FollowingParams
 from heel.control.raster import Raster
 from heel.control.route import CELL_M, CostMap, Discs
@@ -37,20 +37,20 @@ _ALL_ROUND_SHARE = 0.3
 _TAKEN_WORTH = 0.02
 
 
-class View(NamedTuple):
+class Viewpoint(NamedTuple):
     place: complex
     heading: float
 
 
 def best_view(
-    where: Belief,
+    where: SearchBelief,
     discs: Discs,
-    current: View | None,
-    taken: list[View],
+    current: Viewpoint | None,
+    taken: list[Viewpoint],
     left_m: float,
     here: Situation,
     params: FollowingParams,
-) -> View:
+) -> Viewpoint:
     """The one that shows most belief for each second that it takes to get."""
     pose = here.pose
     places, drives_m = _viewpoints(discs, min(left_m, _VIEW_REACH_M), here)
@@ -76,7 +76,7 @@ def best_view(
         if apart_m[same[0]] <= AT_VIEW_M and worth[same] > _LOYALTY * worth.max():
             return current
     row, column = np.unravel_index(np.argmax(worth), worth.shape)
-    return View(complex(places[row]), float(_HEADINGS[column]))
+    return Viewpoint(complex(places[row]), float(_HEADINGS[column]))
 
 
 def _viewpoints(discs: Discs, reach_m: float, here: Situation) -> tuple[Array, Array]:

@@ -11,7 +11,7 @@ class IdentityParams(Params):
 
     descriptor: str = param(
         "auto",
-        "What describes appearance. `auto` is OSNet for people where it can be had, else colour.",
+        "What describes appearance. `auto` is OSNet for people if available, else colour.",
         choices=("auto", "osnet", "colour"),
         live=False,
     )

@@ -10,7 +10,7 @@ class DetectorParams(Params):
     model: str = param(
         "auto",
         "A YOLO name or file, a Hugging Face name or folder, or `none`. `auto` is YOLO11n, or DETR "
-        "where that cannot be had.",
+        "where that is not available.",
         live=False,
     )
     label: str = param("person", "The detector's class to follow, such as `dog`.", live=False)

@@ -6,7 +6,7 @@ import numpy as np
 
 from heel.mapping.depth_kernels import AREA, BLOB
 from heel.mapping.depth_view import DepthView
-from heel.mapping.grid import Grid
+from heel.mapping.grid import OccupancyGrid
 from heel.types import Array
 
 # A blob may be a body if it shows this much, within this radius.
@@ -33,7 +33,7 @@ class Body(NamedTuple):
     """How much of it is where there was lately nothing."""
 
 
-def find_bodies(view: DepthView, grid: Grid) -> tuple[list[Body], Array]:
+def find_bodies(view: DepthView, grid: OccupancyGrid) -> tuple[list[Body], Array]:
     """Also returns which of the view's cells are in a blob that is no wider than a person."""
     tall = view.cells[:, BLOB] >= 0
     narrow_cells = np.zeros(len(tall), bool)

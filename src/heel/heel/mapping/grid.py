@@ -34,7 +34,7 @@ _WELL_INSIDE_M = 0.25
 _AROUND = np.linspace(0, math.tau, 48, endpoint=False)
 
 
-class Grid:
+class OccupancyGrid:
     """Cells of the floor, in `PoseHistory`'s frame. A cell goes when a sensor sees past it."""
 
     def __init__(self) -> None:

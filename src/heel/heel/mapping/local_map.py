@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from heel.mapping.depth_view import DepthView
-from heel.mapping.grid import Grid
+from heel.mapping.grid import OccupancyGrid
 from heel.mapping.laser_view import LaserView
 from heel.mapping.people import People
 from heel.mapping.sighting import Sighting
@@ -51,7 +51,7 @@ class Surroundings(NamedTuple):
 
 class LocalMap:
     def __init__(self) -> None:
-        self.grid, self.people = Grid(), People()
+        self.grid, self.people = OccupancyGrid(), People()
         self.obstacles = NOTHING
         """The places that the robot could hit, in `PoseHistory`'s frame."""
         self.mapped_at = -math.inf

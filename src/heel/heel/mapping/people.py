@@ -8,8 +8,8 @@ import numpy as np
 from heel.mapping.bodies import BLIND_M, Body, find_bodies
 from heel.mapping.depth_kernels import BLOB, HIDDEN, HIGH, KNEE_M, PAST, THERE
 from heel.mapping.depth_view import DepthView
-from heel.mapping.grid import Grid
-from heel.mapping.person_track import CURRENT_SEC, PersonTrack
+from heel.mapping.grid import OccupancyGrid
+from heel.mapping.mapped_person import CURRENT_SEC, MappedPerson
 from heel.mapping.sighting import Sighting
 from heel.types import Array
 
@@ -37,18 +37,18 @@ _PROBE_HEIGHTS_M, _PROBE_HALF_M = (0.15, 1.2), 0.12
 
 class People:
     def __init__(self) -> None:
-        self.tracks: list[PersonTrack] = []
+        self.tracks: list[MappedPerson] = []
         self._viewed_at = self.beside_until = -math.inf
         """Until when someone who left the view close by may be beside the robot."""
 
-    def add_sighting(self, sighting: Sighting, when: float, driven_m: float) -> PersonTrack:
+    def add_sighting(self, sighting: Sighting, when: float, driven_m: float) -> MappedPerson:
         """Someone whom the detector or the tracker has named."""
         axis = sighting.axis
         outward = cmath.rect(1, cmath.phase(axis - sighting.eye))
         # A range from the box's height is rough, so the bearing counts for more.
         leniency = 1.0 if sighting.measured else 4.0
 
-        def distance(track: PersonTrack) -> float:
+        def distance(track: MappedPerson) -> float:
             apart = (track.at(when) - axis) / outward
             return abs(complex(apart.real / leniency, apart.imag))
 
@@ -63,7 +63,9 @@ class People:
         track.proven, track.driven_m = True, driven_m
         return track
 
-    def add_depth(self, view: DepthView, grid: Grid, driven_m: float) -> tuple[Array, Array]:
+    def add_depth(
+        self, view: DepthView, grid: OccupancyGrid, driven_m: float
+    ) -> tuple[Array, Array]:
         """Move the tracks on. Returns the view's cells that are someone's, and that may be."""
         bodies, in_body = find_bodies(view, grid)
         when, unmatched, spare = view.when, list(self.tracks), list(bodies)
@@ -122,7 +124,7 @@ class People:
         )
         return theirs, underfoot & ~theirs
 
-    def _look_for(self, tracks: list[PersonTrack], view: DepthView) -> None:
+    def _look_for(self, tracks: list[MappedPerson], view: DepthView) -> None:
         """Drop those whose place is plainly empty."""
         if not tracks:
             return
@@ -140,7 +142,7 @@ class People:
             elif away_m < _BLIND_M and abs(bearing) < _BLIND_RAD and track.plain and not answer:
                 _halt_short(track, view)
 
-    def _note_passers(self, unseen: list[PersonTrack], view: DepthView) -> None:
+    def _note_passers(self, unseen: list[MappedPerson], view: DepthView) -> None:
         """Someone who leaves by the view's side, near and coming nearer, needs time to get past."""
         for track in unseen:
             apart, velocity = track.motion.place - view.pose.place, track.velocity(view.when)
@@ -170,14 +172,14 @@ class People:
             track for track in self.tracks if track.is_kept(now, driven_m, has_depth=has_depth)
         ]
 
-    def _add(self, place: complex, eye: complex, when: float) -> PersonTrack:
+    def _add(self, place: complex, eye: complex, when: float) -> MappedPerson:
         if len(self.tracks) == MAX_PEOPLE:
             self.tracks.remove(max(self.tracks, key=lambda track: abs(track.at(when) - eye)))
-        self.tracks.append(PersonTrack(place, when))
+        self.tracks.append(MappedPerson(place, when))
         return self.tracks[-1]
 
 
-def _halt_short(track: PersonTrack, view: DepthView) -> None:
+def _halt_short(track: MappedPerson, view: DepthView) -> None:
     """They have come into the sensor's blind range, and stand there until depth says otherwise."""
     away_m, bearing = cmath.polar(track.at(view.when) - view.eye)
     track.halt(view.eye + cmath.rect(min(max(away_m, _NEAREST_M), BLIND_M), bearing), view.when)
@@ -190,7 +192,7 @@ def _distances(places: Array, others: Array) -> Array:
     return np.abs(places[:, None] - others).min(axis=1, initial=np.inf)
 
 
-def _gate_m(track: PersonTrack, body: Body) -> float:
+def _gate_m(track: MappedPerson, body: Body) -> float:
     """What has long been on the map can only be someone who stands just there."""
     if track.anchored and not body.whole:
         return _SAME_PLACE_M

@@ -22,7 +22,7 @@ _STOPPING_SEC = 0.25
 _GLIMPSE_M, _STEP_M = 0.1, 0.17
 
 
-class PersonTrack:
+class MappedPerson:
     def __init__(self, place: complex, when: float) -> None:
         self.motion = WalkerFilter(place, when)
         self.seen_at, self.driven_m = when, 0.0
