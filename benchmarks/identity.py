@@ -40,8 +40,7 @@ ABLATIONS: dict[str, dict[str, object]] = {
     "patience at a crossing": {"arbiter.crossing_sec": 0.0},
     "taking out the camera's motion": {"heel.trackers.pan.LEAST_RESPONSE": math.inf},
     "evidence that adds up over looks": {"heel.arbiter.belief.RENEWAL": 1.0},
-    "doubt that lasts": {"heel.arbiter.belief.REGAIN": math.inf},
-    "the tracker as evidence": {"heel.arbiter.belief.TRACKER_RATIO": -1e3},
+    "discounting place in a narrow view": {"heel.arbiter.belief.ROOM": 1e-3},
     "a closer look after a miss": {"heel.arbiter.scheduler.MAX_ZOOM": 0},
 }
 """What each row goes without: changes to the profile, or to constants of `heel`."""

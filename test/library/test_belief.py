@@ -75,6 +75,16 @@ def test_a_bystanders_track_that_slides_onto_the_target_does_not_keep_them():
     assert [watch.see(view(300, cosine)) for cosine in (0.8, 0.9, 1, 1, 1, 1)][-1]
 
 
+def test_a_poor_view_of_a_twin_does_not_cost_them_their_track():
+    watch = Watch(view(300), view(380))
+    (twin,) = watch.belief.others
+    for x in (370, 360, 350):
+        watch.see(view(x, visible=0.4))
+    watch.see(view(340))
+    assert list(watch.belief.others) == [twin]
+    assert not twin.missed
+
+
 def test_a_twin_who_is_in_the_same_look_leaves_appearance_to_find_the_target():
     watch = Watch(view(100), view(540))
     for _ in range(50):

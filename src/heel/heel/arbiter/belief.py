@@ -25,12 +25,6 @@ where the target has never been seen at all."""
 ROOM = 3.0
 """In a view narrower than this many body heights, anyone is near the right place."""
 
-TRACKER_RATIO = 4.0
-"""The log-likelihood ratio of a sure tracker's box lying on someone, with no bystander there."""
-
-REGAIN = 3.0
-"""The right place adds at most this to the target's last log-odds, so that doubt lasts."""
-
 RENEWAL = 0.5
 """The share of a track's evidence that a whole view replaces. Views of one person are much alike,
 so a look-alike must not add up to the target by being looked at often."""
@@ -137,7 +131,7 @@ class Belief:
     def _weigh(self, params: ArbiterParams, look: Look) -> tuple[dict[Observation, Odds], Matches]:
         """Each observation's odds, and its track if it matches anyone's but the target's."""
         places = self.others.predict(look.stamp, look.pan, look.searched, look.observations)
-        priors = {seen: self._prior(params, look, seen) for seen in look.observations}
+        priors = {seen: self._prior(look, seen) for seen in look.observations}
         alike = {s: self.gallery.similarity(s.embedding) for s in priors if s.embedding is not None}
         links = {(t, s): place + self._same_person(t.view, s) for (t, s), place in places.items()}
         if self.target:
@@ -163,7 +157,7 @@ class Belief:
             odds[seen] = each._replace(excuse=excuse - math.log(min(seen.score / SURE_SCORE, 1.0)))
         return odds, matches
 
-    def _prior(self, params: ArbiterParams, look: Look, seen: Observation) -> float:
+    def _prior(self, look: Look, seen: Observation) -> float:
         """The log-odds of their being the target, by how well they continue the target's track."""
         target = self.target
         if target is None:
@@ -172,27 +166,12 @@ class Belief:
         expected = target.predict(look.stamp, look.pan)
         body = seen.body(expected.box)
         ratio = expected.log_ratio(body) + min(math.log(look.size[0] / (ROOM * body.h)), 1.0)
-        # A tracker is often carried off by someone who passes, so near one it says nothing.
-        if (
-            look.tracked
-            and look.tracked.box.iou(body) >= params.iou_threshold
-            and not self.others.bystander_at(look.stamp, look.pan, look.tracked.box)
-        ):
-            ratio = max(ratio, TRACKER_RATIO * look.tracked.confidence)
-        ratio = min(ratio, target.odds.total + REGAIN) + target.range_ratio(look.stamp, seen)
-        if target.view and (cosine := target.view.cosine(seen)) is not None:
-            change = min(self._model.next_view(cosine, min(target.view.visible, seen.visible)), 0.0)
-            ratio += fresh * min(target.view.visible, seen.visible) * change
+        ratio += target.range_ratio(look.stamp, seen)
         return float(np.logaddexp(ANYWHERE - JUMP * fresh, ratio))
 
     def _evidence(self, seen: Observation, similarity: Similarity | None) -> float:
         """What the view says for the target."""
-        if similarity is None:
-            return 0.0
-        # With no good view of the target, looking like a bystander still counts against someone.
-        known = max(self._model.same_person(similarity.rival, seen.visible), 0.0)
-        ratio = self._model.log_ratio(similarity, seen.visible)
-        return self._trust * ratio - (1 - self._trust) * known
+        return self._trust * self._model.log_ratio(similarity, seen.visible) if similarity else 0.0
 
     def _with_twin(
         self, look: Look, seen: Observation, similarity: Similarity, matches: Matches
@@ -215,7 +194,9 @@ class Belief:
     def _same_person(self, view: Observation | None, seen: Observation) -> float:
         if view is None or (cosine := view.cosine(seen)) is None:
             return 0.0
-        return self._model.same_person(cosine, min(view.visible, seen.visible))
+        # A poor earlier view explains a mismatch, and takes nothing from a match.
+        poorer = min(view.visible, seen.visible)
+        return max(self._model.same_person(cosine, share) for share in (poorer, seen.visible))
 
     def _excuse(
         self, seen: Observation, places: Places, matches: Matches, similarity: Similarity | None
@@ -229,7 +210,8 @@ class Belief:
         ratios = [0.0]
         for track in self.others:
             if track.beside and track not in taken and (track, seen) in places:
-                ratio = min(track.apart, places[track, seen])
+                unlike = min(self._same_person(track.beside, seen), 0.0)
+                ratio = min(track.apart, places[track, seen] + unlike)
                 if similarity:
                     theirs = max(similarity.rival, track.beside.cosine(seen) or 0.0)
                     lead = self._evidence(seen, similarity._replace(rival=theirs))

@@ -38,9 +38,6 @@ from heel.types import (
 SURE_CONFIDENCE = 0.6
 """A tracker that is less sure gets no long gaps between checks, and depth does not vouch for it."""
 
-ON_COURSE_IOU = 0.3
-"""A tracker's box that overlaps the target's predicted one less has left their course."""
-
 FRESH_SEC = 0.5
 """For this long a look at a bystander is shown, and one at a plain stranger is not repeated."""
 
@@ -112,10 +109,11 @@ class IdentityArbiter(Arbiter):
 
     def _carried_off(self, box: Box) -> bool:
         """Whether the tracker has left the target's course, and is on a bystander."""
-        belief = self._belief
-        if not (belief and belief.target) or self._where(belief.target).iou(box) >= ON_COURSE_IOU:
+        belief, now = self._belief, (self._stamp, self._camera.pan)
+        # The course is less certain the older the last look, as when detections are late.
+        if not (belief and belief.target) or belief.target.predict(*now).log_ratio(box) > 0:
             return False
-        return belief.others.bystander_at(self._stamp, self._camera.pan, box)
+        return belief.others.bystander_at(*now, box)
 
     def _plan(self) -> DetectionRequest | None:
         belief = self._belief
@@ -145,7 +143,7 @@ class IdentityArbiter(Arbiter):
             for track in belief.others
             if self._stamp - track.viewed_at < FRESH_SEC and track.odds.evidence < GATE
         )
-        return tuple(box for box in boxes if box.iou(focus) < ON_COURSE_IOU)
+        return tuple(box for box in boxes if box.iou(focus) < self._params.iou_threshold)
 
     def _plan_first_look(self) -> DetectionRequest | None:
         request = replace(self._whole_frame(self._params.frame_side_px), embed=FRAME_EMBEDS)
@@ -193,7 +191,8 @@ class IdentityArbiter(Arbiter):
         views = [one for one in look.observations if one.embedding is not None]
         view = max(views, key=lambda one: one.box.iou(chosen.box), default=None)
         if view is None or view.box.iou(chosen.box) < SAME_BODY:
-            given = replace(detections, items=(replace(chosen, score=1.0), *detections.items))
+            # A box in which the detector finds nobody is a poor view, and gives way to a better.
+            given = replace(detections, items=(replace(chosen, score=0.0), *detections.items))
             view = observe(given, self._size)[0]
         self._new_belief().start(look, view, chosen.box)
         self._looked_at, self._answered_at = detections.stamp, self._stamp
@@ -202,10 +201,6 @@ class IdentityArbiter(Arbiter):
         stamp = detections.stamp
         tracked = None if self.state is State.LOST else self._trackers.estimate_at(stamp)
         tracked = tracked or (self._estimate if self.state is State.TRACKING else None)
-        if tracked and self._belief and self.state is State.OCCLUDED:
-            # Without the target a tracker settles on the background, and on whoever walks by.
-            fresh = math.exp(-self._belief.unseen_sec(stamp))
-            tracked = Estimate(tracked.box, fresh * tracked.confidence)
         observations = observe(detections, self._size, self._depths.at(stamp))
         searched = detections.region.clipped(self._size)
         return Look(stamp, self._camera.at(stamp), self._size, searched, observations, tracked)

@@ -2,13 +2,13 @@
 
 import math
 
+from heel.arbiter.selector import HISTORY_FRAMES
 from heel.camera import Intrinsics
 from heel.geometry import Box
 from heel.history import History
 from heel.pose import wrapped
 from heel.types import Odometry, Track
 
-HISTORY_FRAMES = 150
 ODOMETRY_SEC = 0.3
 """Odometry that is further than this from a frame is not used for it."""
 

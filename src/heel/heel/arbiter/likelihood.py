@@ -44,10 +44,6 @@ class AppearanceModel(NamedTuple):
         """
         return self.log_ratio(Similarity(min(cosine, self.usual)), visible)
 
-    def next_view(self, cosine: float, visible: float) -> float:
-        """The same, for two views in a row, which are more alike than views seconds apart."""
-        return self.log_ratio(Similarity(cosine, (self.even + self.usual) / 2), visible)
-
 
 Models = Mapping[str, AppearanceModel]
 """By descriptor."""
