@@ -1,6 +1,7 @@
 """The belief, look by look, on embeddings whose similarities are set exactly."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -73,6 +74,11 @@ def test_a_bystanders_track_that_slides_onto_the_target_does_not_keep_them():
     for x in range(420, 300, -10):
         assert watch.see(view(x, 0.7)) is None
     assert [watch.see(view(300, cosine)) for cosine in (0.8, 0.9, 1, 1, 1, 1)][-1]
+
+
+def test_a_larger_second_box_on_the_target_is_no_bystander():
+    second = replace(view(295, 0.95), box=Box.around(295, 170, 85, 210))
+    assert not any(track.beside for track in Watch(view(300), second).belief.others)
 
 
 def test_a_poor_view_of_a_twin_does_not_cost_them_their_track():

@@ -106,7 +106,7 @@ class Belief:
         target.odds, target.probability = odds[best], chances[best]
         if not in_place:
             self._ceiling = target.odds.total
-        self._ceiling = max(self._ceiling, target.odds._replace(prior=ANYWHERE).total)
+        self._ceiling = max(self._ceiling, _by_looks(target.odds))
         if target.probability >= LEARN and best.embedding is not None:
             if self._trust < best.visible:
                 self._seed(best)
@@ -121,10 +121,8 @@ class Belief:
 
         So a doubtful find is not learned, and gives way to a better one.
         """
-        placed = {
-            one: each._replace(prior=ANYWHERE) for one, each in odds.items() if each.prior > 0
-        }
-        ceiling = max([self._ceiling, *(each.total for each in placed.values())])
+        placed = [one for one, each in odds.items() if each.prior > 0]
+        ceiling = max([self._ceiling, *(_by_looks(odds[one]) for one in placed)])
         excess = max([0.0, *(odds[one].total - ceiling for one in placed)])
         return {one: each.total - excess * (one in placed) for one, each in odds.items()}
 
@@ -151,9 +149,8 @@ class Belief:
             if track := matches.get(seen):
                 odds[seen] = _continued(track, seen, odds[seen], links[track, seen])
         for seen, each in odds.items():
-            excuse = (
-                self._excuse(seen, places, matches, alike.get(seen)) * params.remember_bystanders
-            )
+            excuse = self._excuse(seen, places, matches, alike.get(seen))
+            excuse *= params.remember_bystanders
             odds[seen] = each._replace(excuse=excuse - math.log(min(seen.score / SURE_SCORE, 1.0)))
         return odds, matches
 
@@ -240,11 +237,16 @@ class Belief:
     def _set_apart(self, target: Box, people: Matches) -> None:
         """Whoever is seen together with the target is someone else."""
         for seen, track in people.items():
-            if seen.box.area > target.area or not same_body(seen.box, target):
-                track.set_apart()
-            if seen.embedding is not None and not same_body(seen.box, target):
+            alike = None if seen.embedding is None else self.gallery.similarity(seen.embedding)
+            if same_body(seen.box, target):
+                # It is a second box on the target, unless it is nearer and looks like someone else.
+                if seen.box.area > target.area and not (alike and alike.target > self._model.usual):
+                    track.set_apart()
+                continue
+            track.set_apart()
+            if alike and seen.embedding is not None:
                 self.gallery.others.add(seen.embedding)
-                if self._is_twin(seen, self.gallery.similarity(seen.embedding), target):
+                if self._is_twin(seen, alike, target):
                     self._twin = track
 
     def _is_twin(self, seen: Observation, similarity: Similarity, target: Box) -> bool:
@@ -252,6 +254,11 @@ class Belief:
         if self._twin and (self._twin.missed or self._twin not in self.others):
             return ANYWHERE + self._evidence(seen, similarity._replace(rival=0.0)) > 0
         return similarity.target > self._model.usual and seen.clear and not seen.box.iou(target)
+
+
+def _by_looks(odds: Odds) -> float:
+    """Someone's log-odds if their place is not counted."""
+    return odds._replace(prior=ANYWHERE).total
 
 
 def _continued(track: PersonTrack, seen: Observation, odds: Odds, link: float) -> Odds:

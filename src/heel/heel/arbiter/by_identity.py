@@ -110,10 +110,12 @@ class IdentityArbiter(Arbiter):
     def _carried_off(self, box: Box) -> bool:
         """Whether the tracker has left the target's course, and is on a bystander."""
         belief, now = self._belief, (self._stamp, self._camera.pan)
-        # The course is less certain the older the last look, as when detections are late.
-        if not (belief and belief.target) or belief.target.predict(*now).log_ratio(box) > 0:
+        if not (belief and belief.target):
             return False
-        return belief.others.bystander_at(*now, box)
+        expected = (one.predict(*now) for one in belief.others if one.beside)
+        theirs = [max(one.log_ratio(box), 0.0) for one in expected if one.box.iou(box)]
+        # Likelihoods allow for a course that is less certain, as when detections are late.
+        return bool(theirs) and belief.target.predict(*now).log_ratio(box) < max(theirs)
 
     def _plan(self) -> DetectionRequest | None:
         belief = self._belief

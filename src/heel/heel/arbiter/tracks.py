@@ -129,10 +129,6 @@ class Tracks:
     def remove(self, track: PersonTrack) -> None:
         self._tracks = [one for one in self._tracks if one is not track]
 
-    def bystander_at(self, stamp: float, pan: Pan, box: Box) -> bool:
-        """Whether someone who is known not to be the target should be touching `box`."""
-        return any(one.beside and one.predict(stamp, pan).box.iou(box) for one in self._tracks)
-
 
 def assign(
     affinities: Mapping[tuple[PersonTrack, Observation], float],
