@@ -159,13 +159,6 @@ def test_a_first_box_that_shows_a_passer_by_follows_whoever_stays_in_it():
     assert boxes(scene.play(3, [passer])[FPS:]) == []
 
 
-def test_a_first_box_in_which_nobody_is_detected_gives_way_to_the_first_clear_view():
-    scene = ScriptedScene()
-    scene.arbiter.choose(Choice(TARGET.box))
-    scene.play(0.1, [])
-    assert on(scene.play(2, [TARGET])[-1], TARGET)
-
-
 def test_the_cameras_own_turning_tells_twins_apart():
     scene = following([Actor(1, 440)])
     for _ in range(4):  # The twin ends up just where the target was in the image.

@@ -168,7 +168,13 @@ class Belief:
 
     def _evidence(self, seen: Observation, similarity: Similarity | None) -> float:
         """What the view says for the target."""
-        return self._trust * self._model.log_ratio(similarity, seen.visible) if similarity else 0.0
+        if similarity is None:
+            return 0.0
+        # With no good view of the target, looking like a bystander still counts against someone.
+        theirs = Similarity(similarity.rival, views=max(len(self.gallery.others), 1))
+        known = max(self._model.log_ratio(theirs, seen.visible), 0.0)
+        ratio = self._model.log_ratio(similarity, seen.visible)
+        return self._trust * ratio - (1 - self._trust) * known
 
     def _with_twin(
         self, look: Look, seen: Observation, similarity: Similarity, matches: Matches

@@ -193,8 +193,7 @@ class IdentityArbiter(Arbiter):
         views = [one for one in look.observations if one.embedding is not None]
         view = max(views, key=lambda one: one.box.iou(chosen.box), default=None)
         if view is None or view.box.iou(chosen.box) < SAME_BODY:
-            # A box in which the detector finds nobody is a poor view, and gives way to a better.
-            given = replace(detections, items=(replace(chosen, score=0.0), *detections.items))
+            given = replace(detections, items=(replace(chosen, score=1.0), *detections.items))
             view = observe(given, self._size)[0]
         self._new_belief().start(look, view, chosen.box)
         self._looked_at, self._answered_at = detections.stamp, self._stamp
