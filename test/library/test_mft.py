@@ -10,7 +10,7 @@ from heel.trackers.mft import kernels
 from heel.trackers.mft.ferns import FernDetector, window_variances
 from heel.trackers.mft.fragments import Layout
 from heel.trackers.mft.library import VIEWS, Library
-from heel.trackers.mft.tracker import spreading, vote_weights
+from heel.trackers.mft.voting import spreading, vote_weights
 from support.stage import SCREEN, SIZE, START, TARGET, WALL, moved, paste, pattern, scene
 
 GREY = np.ascontiguousarray(pattern(5, (90, 70), (128, 128, 128), grain_px=5)[..., 0])

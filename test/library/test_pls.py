@@ -43,10 +43,11 @@ def test_the_identity_atoms_absorb_a_blemish_and_spare_the_codes(rng):
     patches = view.patches(rng.normal(0, 1, (20, 5)) * (1, 1, 0, 0, 0))
     coder = coding.Coder(patches, view.shape, rng)
     clean, blemished = patches[0], patches[0].copy()
-    blemished[500] += 0.3
+    coding.shades(blemished)[200] += 0.3
+    shades = coding.shades(clean)
     features, rebuilt, _ = coder.code(np.array([clean, blemished]))
-    assert rebuilt[0] @ clean > 0.75 * clean @ clean
-    assert rebuilt[1, 500] - rebuilt[0, 500] > 0.25
+    assert rebuilt[0] @ shades > 0.5 * shades @ shades
+    assert rebuilt[1, 200] - rebuilt[0, 200] > 0.25
     assert unit(features[0]) @ unit(features[1]) > 0.98
 
 
@@ -104,7 +105,7 @@ def test_the_weights_are_a_saliency_map_of_the_target():
     tracker = create_tracker("pls")
     strip = START._replace(w=START.w / 3)
     tracker.init(paste(np.full_like(WALL, 128), TARGET, strip), START)
-    left, right = np.hsplit(tracker.saliency(), 2)
+    left, right = np.array_split(tracker.saliency(), 2, axis=1)
     assert left.mean() > 1.5 * right.mean()
 
 

@@ -4,16 +4,19 @@ import cv2
 import numpy as np
 
 from heel.geometry import Box
+from heel.trackers.channels import channels
+from heel.trackers.correlation import correlate
+from heel.trackers.prediction import MovingBox
 from heel.trackers.presence import Levels, Presence
 from heel.trackers.warps import warped_patches
 from heel.trackers.window import Window, local_maxima
-from support.stage import WALL
+from support.stage import START, WALL, moved, scene
 
 LEVELS = Levels(usual=0.8, lost=0.5, clear=0.7, found=0.85)
 
 
 def test_warped_patches_equal_opencvs_even_beyond_the_edge():
-    grey = WALL[..., 0].astype(np.float32)
+    image = WALL.astype(np.float32)
     for cx, cy, turn in [(100.3, 80.7, 0.4), (2, 238, -2.0)]:
         pose = np.array([[cx, cy, np.log(1.5), np.log(0.8), turn]])
         linear = np.array([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]]) * (
@@ -22,10 +25,36 @@ def test_warped_patches_equal_opencvs_even_beyond_the_edge():
         )
         warp = np.column_stack([linear, (cx - 0.5, cy - 0.5) - linear @ (9.5, 14.5)])
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        expected = cv2.warpAffine(grey, warp, (20, 30), None, flags, cv2.BORDER_REPLICATE)
-        np.testing.assert_allclose(
-            warped_patches(grey, pose, 20, 30)[0], expected.ravel(), atol=0.5
-        )
+        expected = cv2.warpAffine(image, warp, (20, 30), None, flags, cv2.BORDER_REPLICATE)
+        np.testing.assert_allclose(warped_patches(image, pose, 20, 30)[0], expected, atol=0.5)
+
+
+def test_correlate_equals_opencvs_template_matching():
+    field = np.float32(WALL[:40, :50] / 255)
+    template = field[5:17, 20:28].copy()
+    expected = cv2.matchTemplate(field, template, cv2.TM_CCORR)
+    np.testing.assert_allclose(correlate(field, template), expected, rtol=1e-4)
+
+
+def test_the_channels_hardly_change_with_shadow_or_a_colour_cast():
+    def likeness(image):
+        own, other = (channels(each)[80:160, 140:180].ravel() for each in (scene(), image))
+        return own @ other / np.linalg.norm(own) / np.linalg.norm(other)
+
+    assert likeness(scene() // 4) > 0.95
+    assert likeness(np.uint8(scene() * (0.7, 0.9, 1.0))) > 0.95
+    assert likeness(WALL) < 0.3
+    assert np.abs(channels(np.full_like(WALL, (30, 90, 200)))).max() < 0.01
+
+
+def test_a_moving_box_is_expected_to_go_on_and_then_to_rest():
+    track = MovingBox(START)
+    for step in range(1, 20):
+        track.move_to(moved(START, 8 * step, -4 * step))
+    np.testing.assert_allclose(track.predicted, moved(track.box, 4, -2), atol=0.01)
+    for _ in range(20):
+        track.move_to(track.box)
+    np.testing.assert_allclose(track.predicted, track.box, atol=0.01)
 
 
 def test_a_window_puts_the_box_inside_its_margin():

@@ -6,15 +6,16 @@ from numba import njit
 from heel.types import Array
 
 
-@njit("(f4[:, ::1], f8[:, ::1], i8, i8)", cache=True, fastmath=True)
+@njit("(f4[:, :, ::1], f8[:, ::1], i8, i8)", cache=True, fastmath=True)
 def warped_patches(image: Array, poses: Array, width: int, height: int) -> Array:
-    """Bilinear samples of a one-channel float32 image, a flat patch for each pose.
+    """Bilinear samples of a float32 image of rows, columns and channels: a patch for each pose.
 
     A pose is the patch's centre (x, y), the logarithm of its step across and down, and its turn
     in radians. The image's edge is repeated beyond it.
     """
-    out = np.empty((len(poses), height * width), np.float32)
-    stride, flat = np.uint32(image.shape[1]), image.ravel()
+    depth = image.shape[2]
+    out = np.empty((len(poses), height * width, depth), np.float32)
+    stride, flat = np.uint32(image.shape[1]), image.reshape(-1, depth)
     right, bottom = np.float32(image.shape[1] - 1.01), np.float32(image.shape[0] - 1.01)
     zero, one = np.float32(0), np.uint32(1)
     us = np.empty(height * width, np.float32)
@@ -38,7 +39,9 @@ def warped_patches(image: Array, poses: Array, width: int, height: int) -> Array
             index[i] = np.int32(top) * np.int32(stride) + np.int32(left)
         for i in range(height * width):
             at = index[i]
-            upper = flat[at] + fx[i] * (flat[at + one] - flat[at])
-            lower = flat[at + stride] + fx[i] * (flat[at + stride + one] - flat[at + stride])
-            out[n, i] = upper + fy[i] * (lower - upper)
-    return out
+            below, u, v = at + stride, fx[i], fy[i]
+            for k in range(depth):
+                upper = flat[at, k] + u * (flat[at + one, k] - flat[at, k])
+                lower = flat[below, k] + u * (flat[below + one, k] - flat[below, k])
+                out[n, i, k] = upper + v * (lower - upper)
+    return out.reshape(len(poses), height, width, depth)

@@ -40,12 +40,12 @@ class FernDetector:
         self._chosen = np.arange(CHOSEN)
         self._least_variance = 0.0
 
-    def learn(self, grey: Array, corner: Array, mistakes: Array, rounds: int = 1) -> None:
+    def learn(self, grey: Array, corner: Array, look_alikes: Array, rounds: int = 1) -> None:
         """Algorithm 1, on one bag of warps of the fragment at `corner` and on its background."""
         warps, count = self._warps(grey, corner, WARPS * rounds), WARPS * rounds
         last = np.subtract(grey.shape[::-1], SIDE)
         others = self._rng.integers(last + 1, size=(BACKGROUNDS * rounds, 2))
-        others = np.concatenate([others, mistakes])
+        others = np.concatenate([others, look_alikes])
         others = others[np.abs(others - corner).max(axis=1) > CLEARANCE_PX]
         stacked = np.arange(count)[:, None] * (0, SIDE)
         leaves = np.hstack(
@@ -74,7 +74,8 @@ class FernDetector:
         poses = self._rng.standard_normal((count, 5)) * WARP_DEVIATIONS
         poses[0] = 0
         poses[:, :2] += corner + SIDE / 2
-        warps = warped_patches(grey.astype(np.float32), poses, SIDE, SIDE).reshape(-1, SIDE)
+        plane = grey[..., None].astype(np.float32)
+        warps = warped_patches(plane, poses, SIDE, SIDE).reshape(-1, SIDE)
         return cv2.convertScaleAbs(warps + 1.5 * self._rng.standard_normal(warps.shape, np.float32))
 
 

@@ -7,8 +7,9 @@ import numpy as np
 
 from heel.crops import crop
 from heel.geometry import Box, Size
+from heel.trackers.channels import channels
 from heel.trackers.mft import kernels
-from heel.trackers.mft.kernels import CHROMA_STEP, SIDE
+from heel.trackers.mft.kernels import SIDE, STRIDE
 from heel.trackers.window import Window
 from heel.types import Array, Image
 
@@ -18,12 +19,11 @@ COUNT = 8
 CONTEXT = 1.25
 """The fragments tile a box this much larger than the target, so that they hold its outline."""
 
-COLOUR_WEIGHT = 1.5
-TAPER = 0.2
+TAPER = 0.4
 """The power of a Hann window over the whole box: its rim is often background."""
 
-CONTRAST_FLOOR = 3.0
-"""Grey levels, at one deviation. A patch much flatter than this is noise, and matches nothing."""
+CONTRAST_FLOOR = 0.4
+"""The length of a pixel's channels. A much flatter patch is noise, and matches nothing."""
 
 SMOOTHING_PX = 0.4
 MAX_MARGIN_PX = 90
@@ -40,12 +40,10 @@ class Layout:
         self.offsets = SIDE * np.array([(x, y) for y in range(rows) for x in range(columns)])
         """From the box's top left corner to each fragment's: (5), for a box that is cut afresh."""
         across, down = (np.hanning(side + 2)[1:-1] ** TAPER for side in self.size)
-        masks = []
-        for x, y in self.offsets:
-            mask = np.outer(down[y : y + SIDE], across[x : x + SIDE])
-            colour = COLOUR_WEIGHT * mask[1::CHROMA_STEP, 1::CHROMA_STEP]
-            masks.append(np.concatenate([mask, colour, colour], axis=None))
-        self.masks = np.array(masks, np.float32)
+        taper = np.outer(down, across).astype(np.float32)
+        self.masks = np.array(
+            [taper[y + 1 : y + SIDE : STRIDE, x + 1 : x + SIDE : STRIDE] for x, y in self.offsets]
+        )
 
     def near(self, image: Image, box: Box, reach: float) -> "View":
         """The view that reaches `reach` mean sides beyond `box`."""
@@ -66,29 +64,28 @@ class Layout:
 
 
 class View:
-    """A window as planes of Y, Cr and Cb. A box in it is named by its top left corner."""
+    """A window, in grey for the ferns and as channels for the templates.
+
+    A box in it is named by its top left corner.
+    """
 
     def __init__(self, layout: Layout, image: Image, window: Window) -> None:
         self.layout, self.window = layout, window
-        smooth = cv2.GaussianBlur(crop(image, *window), (3, 3), SMOOTHING_PX)
-        balanced = cv2.subtract(cv2.cvtColor(smooth, cv2.COLOR_BGR2YCrCb), colour_cast(image))
-        self.planes = np.array(cv2.split(balanced))
+        picture = crop(image, *window)
+        grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
+        self.grey = cv2.GaussianBlur(grey, (3, 3), SMOOTHING_PX)
+        self._channels = channels(picture)
         self.last_corner = np.subtract(window.size, layout.size)
         self.middle = self.last_corner // 2
 
     def patches(self, corners: Array) -> Array:
         """The feature vector of each fragment (first axis) of each box (second axis)."""
         offsets, masks = self.layout.offsets, self.layout.masks
-        return np.asarray(kernels.patches_at(self.planes, corners, offsets, masks, CONTRAST_FLOOR))
+        return np.asarray(
+            kernels.patches_at(self._channels, corners, offsets, masks, CONTRAST_FLOOR)
+        )
 
     def box_at(self, corner: Array) -> Box:
         x, y = self.window.to_image(corner)
         w, h = self.layout.size / self.window.zoom
         return Box(x, y, w, h).grown(1 / CONTEXT, 1 / CONTEXT)
-
-
-def colour_cast(image: Image) -> Array:
-    """How far the whole image's mean Cr and Cb lie from grey: the camera's white balance drifts."""
-    mean = cv2.mean(cv2.resize(image, (24, 24), interpolation=cv2.INTER_NEAREST))[:3]
-    _, cr, cb = cv2.cvtColor(np.array([[mean]], np.uint8), cv2.COLOR_BGR2YCrCb)[0, 0].tolist()
-    return np.array([0.0, cr - 128, cb - 128, 0])

@@ -11,8 +11,8 @@ from heel.types import Array
 SIDE = 15
 """A fragment is always seen at this many pixels across and down."""
 
-CHROMA_STEP = 3
-PATCH_LENGTH = SIDE * SIDE + 2 * (SIDE // CHROMA_STEP) ** 2
+STRIDE = 2
+"""A template samples its fragment at every second pixel, as the channels are smooth."""
 
 POSITIVE_WEIGHT = 2.0
 """Positives are the fewer, so each counts double."""
@@ -109,40 +109,30 @@ def choose_ferns(votes: Array, positives: int, count: int) -> Array:
     return chosen
 
 
-@njit("(u1[:, :, ::1], i8[:, :], i8[:, ::1], f4[:, ::1], f8)", cache=True, fastmath=True)
+@njit("(f4[:, :, ::1], i8[:, :], i8[:, ::1], f4[:, :, ::1], f8)", cache=True, fastmath=True)
 def patches_at(planes: Array, corners: Array, offsets: Array, masks: Array, floor: float) -> Array:
-    """Feature vectors: brightness less its mean, then coarse colour, at a length of one or less.
+    """Feature vectors: the channels at every `STRIDE` pixels, at a length of one or less.
 
     There is one for each fragment (its offset and mask of weights) in each box (its corner).
-    A patch with a contrast well under `floor` stays short, and so matches nothing.
+    A patch whose values are well under `floor` stays short, and so matches nothing.
     """
-    out = np.empty((len(offsets), len(corners), PATCH_LENGTH), np.float32)
+    samples, depth = masks.shape[1], planes.shape[2]
+    out = np.empty((len(offsets), len(corners), samples * samples * depth), np.float32)
     for k in range(len(offsets)):
-        mask = masks[k]
-        weight = mask[: SIDE * SIDE].sum()
+        least = np.float32(floor * floor * (masks[k] ** 2).sum())
         for n in range(len(corners)):
-            left, top = corners[n, 0] + offsets[k, 0], corners[n, 1] + offsets[k, 1]
+            left, top = corners[n, 0] + offsets[k, 0] + 1, corners[n, 1] + offsets[k, 1] + 1
             patch = out[k, n]
-            for y in range(SIDE):
-                row, to = planes[0, top + y, left:], patch[y * SIDE :]
-                for x in range(SIDE):
-                    to[x] = row[x]
-            mean = np.float32(0)
-            for i in range(SIDE * SIDE):
-                mean += patch[i] * mask[i]
-            for i in range(SIDE * SIDE):
-                patch[i] -= mean / weight
-            at = SIDE * SIDE
-            for plane in range(1, 3):
-                for y in range(1, SIDE, CHROMA_STEP):
-                    for x in range(1, SIDE, CHROMA_STEP):
-                        patch[at] = np.float32(planes[plane, top + y, left + x]) - np.float32(128)
-                        at += 1
-            energy = np.float32(floor * floor * weight)
-            for i in range(PATCH_LENGTH):
-                patch[i] *= mask[i]
+            for y in range(samples):
+                for x in range(samples):
+                    pixel, weight = planes[top + STRIDE * y, left + STRIDE * x], masks[k, y, x]
+                    to = patch[(y * samples + x) * depth :]
+                    for channel in range(depth):
+                        to[channel] = weight * pixel[channel]
+            energy = least
+            for i in range(len(patch)):
                 energy += patch[i] * patch[i]
             scale = np.float32(1) / np.sqrt(energy)
-            for i in range(PATCH_LENGTH):
+            for i in range(len(patch)):
                 patch[i] *= scale
     return out

@@ -11,22 +11,22 @@ VIEWS = 8
 NEGATIVES = 24
 """Templates kept for each fragment. The oldest gives way, but never the first view."""
 
-NOVEL = 0.75
+NOVEL = 0.65
 """A view that correlates less than this with every kept one is kept too."""
 
 NEAREST_SHARE = 0.35
 """The nearest view's say in a similarity. The rest is that of the mean of recent views."""
 
-RECENT_RATE = 0.12
-RECENT_FIRST = 0.15
+RECENT_RATE = 0.2
+RECENT_FIRST = 0.12
 STEADY_RATE = 0.02
 STEADY_FIRST = 0.25
 """How fast each of the two mean templates learns, and how much of it is always the first view."""
 
-CONFIRMED = 0.65
-"""TLD's threshold on the relative similarity."""
+CONFIRMED = 0.5
+"""On TLD's relative similarity. At its own 0.65, a target that changes pose is never learned."""
 
-LEAST_SIMILARITY = 0.5
+LEAST_SIMILARITY = 0.25
 
 
 class Library:
@@ -52,7 +52,7 @@ class Library:
         return _nearest(self._negatives, patches)
 
     def confirms(self, patches: Array) -> Array:
-        """Whether each is like the fragment, and much nearer to it than to any background."""
+        """Whether each is like the fragment, and nearer to it than to any background."""
         similarity = self.similarity(patches)
         to_fragment, to_background = 1 - similarity, 1 - self.background_similarity(patches)
         relative = to_background >= CONFIRMED * (to_background + to_fragment)

@@ -14,19 +14,23 @@ from heel.trackers.mft.ferns import FernDetector, window_variances
 from heel.trackers.mft.fragments import COUNT, Layout, View
 from heel.trackers.mft.kernels import SIDE
 from heel.trackers.mft.library import Library
+from heel.trackers.mft.voting import SLACK, SLACK_PX, settle, spreading, square, vote_weights
+from heel.trackers.prediction import MovingBox
 from heel.trackers.presence import Levels, Presence
 from heel.trackers.window import local_maxima
 from heel.types import Array, Estimate, Image, size_of
 
-REACH = 0.9
-"""Mean sides scanned around the last box on every frame."""
+REACH = 1.2
+"""Mean sides scanned around the prediction on every frame."""
 
 SCAN_SCALES = tuple(1.2**power for power in (0, 1, -1, 0, 2, -2))
 """The sizes at which the whole frame is scanned for a lost target, each in its turn."""
 
-CANDIDATES = 8
-DISTANCE_COST = 0.1
-"""The similarity that a candidate forfeits for each mean side from the last box, up to one."""
+CANDIDATES, CLIMBERS = 20, 3
+"""How many boxes the ferns propose, and how many of those are looked at more closely."""
+
+DISTANCE_COST = 0.15
+"""The similarity that a candidate forfeits for each mean side from the prediction, up to one."""
 
 DOUBT_WEIGHT = 0.6
 """What a fragment forfeits for each unit by which it is more like background than itself."""
@@ -39,24 +43,24 @@ SIZE_GAIN = 0.45
 
 LEARN_EVERY = 2
 FIRST_ROUNDS = 10
-STRETCH = (0, 0.6, 0.78), (0, 0.7, 1.4)
-"""From mean similarity to the score that is judged. A rigid target's similarity is high and steady,
-so a fall from there counts for more than one from a walker's; and 0.78 is enough for any target."""
+"""The ferns learn this many times the usual samples from the first frame."""
 
-LEVELS = Levels(usual=0.62, lost=0.52, clear=0.7, found=0.85)
+LOOK_ALIKES, FIRST_LOOK_ALIKES = 4, 12
+LOOK_ALIKE_SIDES = 0.6
+"""The best matches at least this far from the target are learned as background."""
 
-WORTH_A_JUMP = 0.4
-"""The least score of a match elsewhere in the frame, however poor the target's usual one is."""
+LEVELS = Levels(usual=0.45, lost=0.52, clear=0.64, found=0.72)
+
+ENOUGH = 0.6
+"""A higher score counts as this, or a target that stood still could not come back in a new pose."""
+
+WORTH_A_JUMP, JUMP_MARGIN = 0.3, 0.05
+"""What a match elsewhere in the frame must score, and by how much it must beat the nearby one."""
 
 WORTH_FOLLOWING = 0.2
-"""While the target is lost, the box still follows a nearby match that scores this much."""
+"""While the target is lost, the box still follows a match that scores this much."""
 
-
-def _square(radius: int) -> Array:
-    return np.array(list(np.ndindex(2 * radius + 1, 2 * radius + 1))) - radius
-
-
-NEIGHBOURS, SLACK = _square(1), _square(2)
+NEIGHBOURS = square(1)
 
 
 @dataclass(frozen=True)
@@ -80,45 +84,50 @@ class Mft(Tracker):
         self._library = Library(first[:, 0])
         self._detectors = [FernDetector(self.rng) for _ in range(COUNT)]
         for detector, offset in zip(self._detectors, self._layout.offsets, strict=True):
-            detector.learn(view.planes[0], view.middle + offset, SLACK[:0], FIRST_ROUNDS)
+            detector.learn(view.grey, view.middle + offset, SLACK[:0], FIRST_ROUNDS)
         best_first = np.argsort(-self._library.similarity(first)[:, 0], kind="stable")
         self.active: list[int] = best_first[: self.params.active].tolist()
         """SP: the fragments that vote, numbered across and then down."""
-        self._library.add_negatives(view.patches(self._mistakes(view, 12)))
-        self._box, self._presence, self._frames = box, Presence(LEVELS), 0
+        self._library.add_negatives(view.patches(self._look_alikes(view, FIRST_LOOK_ALIKES)))
+        self._track, self._presence, self._frames = MovingBox(box), Presence(LEVELS), 0
 
     def _correct(self, image: Image, box: Box) -> None:
-        self._box, self._presence = box, Presence(LEVELS)
+        self._track, self._presence = MovingBox(box), Presence(LEVELS)
         view = self._layout.near(image, box, REACH)
         self._learn(view, np.ones(COUNT, bool))
 
     def _update(self, image: Image) -> Estimate:
         self._frames += 1
-        presence = self._presence
-        near = best = self._detect(self._layout.near(image, self._box, REACH))
+        presence, box = self._presence, self._track.box
+        near = best = self._find(self._layout.near(image, self._track.predicted, REACH))
         if presence.lost_frames > 1 and self.params.rescan:
             far = self._rescan(image)
-            best = far if far.score > max(near.score, WORTH_A_JUMP) else near
-        box, score = self._locate(self._layout.near(image, best.box, 0.1))
-        presence.judge(float(np.interp(score, *STRETCH)))
+            best = far if far.score > max(near.score + JUMP_MARGIN, WORTH_A_JUMP) else near
+        presence.judge(min(best.score, ENOUGH))
         if not presence.lost_frames:
-            self._box = bounded(box, size_of(image))
+            box = bounded(best.box, size_of(image))
             if self._frames % LEARN_EVERY == 0:
-                self._review(self._layout.near(image, self._box, REACH))
-        elif near.score > WORTH_FOLLOWING:
-            self._box = bounded(near.box, size_of(image))
-        return Estimate(self._box, presence.confidence)
+                self._review(self._layout.near(image, box, REACH))
+        elif best.score > WORTH_FOLLOWING:
+            box = bounded(Box.around(best.box.cx, best.box.cy, box.w, box.h), size_of(image))
+        if best is not near:  # A jump is no velocity.
+            self._track = MovingBox(box)
+        self._track.move_to(box)
+        return Estimate(box, presence.confidence)
 
-    def _scan(self, view: View, count: int) -> Array:
+    def _find(self, view: View) -> Match:
+        return self._vote(view, self._detect(view).clip(SLACK_PX, view.last_corner - SLACK_PX))
+
+    def _scan(self, view: View) -> Array:
         """The corners of the boxes for which the active fragments' ferns vote most, by (6)."""
-        grey, (columns, rows) = view.planes[0], view.last_corner + 1
+        grey, (columns, rows) = view.grey, view.last_corner + 1
         variances = window_variances(grey)
         votes = np.zeros((rows, columns), np.float32)
         for k in self.active:
             x, y = self._layout.offsets[k]
             part = np.ascontiguousarray(grey[y : y + rows + SIDE - 1, x : x + columns + SIDE - 1])
             votes += self._detectors[k].scan(part, variances[y : y + rows, x : x + columns])
-        return local_maxima(cv2.blur(votes, (3, 3)), radius=2, count=count, above=0)
+        return local_maxima(cv2.blur(votes, (3, 3)), radius=2, count=CANDIDATES, above=0)
 
     def _evidence(self, patches: Array) -> Array:
         """Each box's mean similarity, less what its fragments owe to looking like background."""
@@ -126,35 +135,41 @@ class Mft(Tracker):
         doubt = np.maximum(self._library.background_similarity(patches) - similarity, 0)
         return np.asarray(np.maximum(similarity - DOUBT_WEIGHT * doubt, 0).mean(axis=0))
 
-    def _detect(self, view: View) -> Match:
-        """The ferns propose boxes; nearest neighbour picks one, and climbs to its best pixel."""
-        last = view.window.from_image(np.array([self._box.cx, self._box.cy]))
-        last -= np.divide(self._layout.size, 2)
-        side = view.window.zoom * math.sqrt(self._box.area)
-        corners = np.concatenate([view.middle[None], self._scan(view, CANDIDATES)])
-        for kept, steps in ((2, 2 * NEIGHBOURS), (1, NEIGHBOURS), (1, NEIGHBOURS[4:5])):
-            distances = np.minimum(np.hypot(*((corners - last) / side).T), 1)
+    def _detect(self, view: View) -> Array:
+        """The ferns propose corners; nearest neighbour picks one, and climbs to its best pixel."""
+        predicted = self._track.predicted
+        expected = view.window.from_image(np.array([predicted.cx, predicted.cy]))
+        expected -= np.divide(self._layout.size, 2)
+        side = view.window.zoom * math.sqrt(predicted.area)
+
+        def best(corners: Array, count: int) -> Array:
+            distances = np.minimum(np.hypot(*((corners - expected) / side).T), 1)
             scores = self._evidence(view.patches(corners)) - DISTANCE_COST * distances
-            best = corners[np.argsort(-scores, kind="stable")[:kept]]
-            corners = (best[:, None] + steps).reshape(-1, 2).clip(0, view.last_corner)
-        return Match(view.box_at(corners[0]), float(scores.max()))
+            return np.asarray(corners[np.argsort(-scores, kind="stable")[:count]])
+
+        corners = best(np.concatenate([view.middle[None], self._scan(view)]), CLIMBERS)
+        for step_px in (2, 1):
+            around = (corners[:, None] + step_px * NEIGHBOURS).reshape(-1, 2)
+            corners = best(around.clip(0, view.last_corner), 1)
+        return np.asarray(corners[0])
 
     def _rescan(self, image: Image) -> Match:
         """One more tile of the whole frame, at one of the scales."""
         sweep, turn = divmod(self._presence.lost_frames - 2, len(SCAN_SCALES))
-        box = self._box.grown(SCAN_SCALES[turn], SCAN_SCALES[turn])
+        box = self._track.box.grown(SCAN_SCALES[turn], SCAN_SCALES[turn])
         window = self._layout.tile(box, size_of(image), sweep + turn)
-        return self._detect(View(self._layout, image, window))
+        return self._find(View(self._layout, image, window))
 
-    def _locate(self, view: View) -> Match:
+    def _vote(self, view: View, corner: Array) -> Match:
         """Let each fragment settle on its own best place near the box, and vote from there."""
-        patches = view.patches(view.middle + SLACK)
+        patches = view.patches(corner + SLACK)
         similarity = self._library.similarity(patches)
         steady = self._library.steady_similarity(patches)
         shifts, peaks = settle(similarity + STEADY_SHARE * (steady - similarity), similarity)
         trust = np.maximum(peaks, 0.01) ** 2
-        votes = np.array([view.box_at(view.middle + shifts[k]) for k in self.active])  # (6)
-        box = Box(*(vote_weights(votes, self._box, trust[self.active]) @ votes).tolist())  # (7)
+        votes = np.array([view.box_at(corner + shifts[k]) for k in self.active])  # (6)
+        weights = vote_weights(votes, self._track.box, trust[self.active])
+        box = Box(*(weights @ votes).tolist())  # (7)
         growth = math.exp(SIZE_GAIN * spreading(self._layout.offsets, shifts, trust))
         score = self._evidence(patches[:, len(SLACK) // 2, None])[0]
         return Match(box.grown(growth, growth), float(score))
@@ -174,45 +189,24 @@ class Mft(Tracker):
             if best is None or similarity[k] >= similarity[best]:
                 return
             corners = view.middle + self._layout.offsets[k] + NEIGHBOURS
-            if self._detectors[k].posterior(view.planes[0], corners) <= 0.5:
+            if self._detectors[k].posterior(view.grey, corners) <= 0.5:
                 self.active[self.active.index(k)] = best
                 return
 
     def _learn(self, view: View, valid: Array) -> None:
-        mistakes = self._mistakes(view, 2)
+        look_alikes = self._look_alikes(view, LOOK_ALIKES)
         self._library.add_views(view.patches(view.middle[None])[:, 0], valid)
-        self._library.add_negatives(view.patches(mistakes))
+        self._library.add_negatives(view.patches(look_alikes))
         for k in self.active:
             if valid[k]:
                 offset = self._layout.offsets[k]
-                self._detectors[k].learn(view.planes[0], view.middle + offset, mistakes + offset)
+                self._detectors[k].learn(view.grey, view.middle + offset, look_alikes + offset)
 
-    def _mistakes(self, view: View, count: int) -> Array:
+    def _look_alikes(self, view: View, count: int) -> Array:
         """The corners of the boxes beside the target that look most like it."""
-        corners = self.rng.integers(view.last_corner + 1, size=(24, 2))
-        corners = corners[(np.abs(corners - view.middle) / self._layout.size).max(axis=1) > 0.6]
+        drawn = self.rng.integers(view.last_corner + 1, size=(FIRST_LOOK_ALIKES, 2))
+        corners = np.concatenate([drawn, self._scan(view)])
+        sides = (np.abs(corners - view.middle) / self._layout.size).max(axis=1)
+        corners = corners[sides > LOOK_ALIKE_SIDES]
         likeness = self._library.similarity(view.patches(corners)).mean(axis=0)
         return np.asarray(corners[np.argsort(-likeness, kind="stable")[:count]])
-
-
-def settle(fit: Array, similarity: Array) -> tuple[Array, Array]:
-    """Each fragment's shift within `SLACK`, to a fraction of a pixel, and its similarity there."""
-    fit = fit - 0.01 * (SLACK**2).sum(axis=1)  # A fragment on a straight edge must not slide.
-    weights = np.exp(40 * (fit - fit.max(axis=1, keepdims=True)))
-    peaks = similarity[np.arange(len(fit)), fit.argmax(axis=1)]
-    return weights @ SLACK / weights.sum(axis=1, keepdims=True), peaks
-
-
-def vote_weights(votes: Array, last: Box, trust: Array) -> Array:
-    """(8), with distances in mean sides, and each vote also weighed by its fragment's match."""
-    offsets = votes[:, :2] + votes[:, 2:] / 2 - (last.cx, last.cy)
-    weights = trust * np.exp(-np.hypot(*offsets.T) / math.sqrt(last.area))
-    return np.asarray(weights / weights.sum())
-
-
-def spreading(places: Array, shifts: Array, trust: Array) -> float:
-    """The relative growth that best explains how the fragments moved apart, by least squares."""
-    weights = trust / trust.sum()
-    arms = places - weights @ places
-    # Fragments that lie close together say little of the size: 20 px² shrinks their say.
-    return float(weights @ (arms * shifts).sum(axis=1) / (weights @ (arms**2).sum(axis=1) + 20))

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from heel.geometry import Size
+from heel.trackers.channels import CHANNELS
 from heel.trackers.pls import kernels
-from heel.trackers.pls.view import CELL_PX
+from heel.trackers.pls.view import CELL
 from heel.types import Array
 
 ATOMS = 24
@@ -24,19 +25,19 @@ class Codes(NamedTuple):
     features: Array
     """The local patches' codes over D, side by side."""
     rebuilt: Array
-    """[D, I, −I] times the codes, put together again as a whole patch."""
+    """[D, I, −I] times the codes, put together again as a whole patch's shades."""
     penalty: Array
 
 
 class Coder:
     def __init__(self, positives: Array, shape: Size, rng: np.random.Generator) -> None:
-        self._grid = shape[1] // CELL_PX, shape[0] // CELL_PX
+        self._grid = shape[1] // CELL, shape[0] // CELL
         self.atoms = cluster(self._cells(positives).T, ATOMS, rng)
 
     def code(self, patches: Array) -> Codes:
         count = len(patches)
         codes, noise = kernels.elastic_net(self._cells(patches), self.atoms, L1, L2, SWEEPS)
-        cells = (self.atoms.T @ codes + noise).reshape(CELL_PX, CELL_PX, count, *self._grid)
+        cells = (self.atoms.T @ codes + noise).reshape(CELL, CELL, count, *self._grid)
         both = np.abs(np.concatenate([codes, noise]))
         penalty = (both * (L1 + L2 / 2 * both)).sum(axis=0).reshape(count, -1).sum(axis=1)
         rebuilt = cells.transpose(2, 3, 0, 4, 1).reshape(count, -1)
@@ -45,8 +46,13 @@ class Coder:
     def _cells(self, patches: Array) -> Array:
         """A column for each local patch of each whole one."""
         rows, columns = self._grid
-        cells = patches.reshape(-1, rows, CELL_PX, columns, CELL_PX).transpose(2, 4, 0, 1, 3)
-        return np.ascontiguousarray(cells).reshape(CELL_PX**2, -1)
+        cells = shades(patches).reshape(-1, rows, CELL, columns, CELL).transpose(2, 4, 0, 1, 3)
+        return np.ascontiguousarray(cells).reshape(CELL**2, -1)
+
+
+def shades(patches: Array) -> Array:
+    """The grey channel of each patch, which is the one that is coded."""
+    return patches[..., ::CHANNELS]
 
 
 def cluster(cells: Array, count: int, rng: np.random.Generator) -> Array:

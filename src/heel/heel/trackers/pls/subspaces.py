@@ -6,7 +6,7 @@ import numpy as np
 
 from heel.types import Array
 
-LABEL_SHARE = 0.65
+LABEL_SHARE = 0.85
 """The say of the label's residual in the representation error, beside that of the patch's."""
 
 MEAN_RATE = 0.2
@@ -16,10 +16,10 @@ FIRST_SHARE = 0.25
 STEADY_RATE = 0.03
 STEADY_FIRST_SHARE = 0.4
 
-POSITIVES_KEPT = 32
+POSITIVES_KEPT = 24
 NEGATIVES_KEPT = 128
 
-FITS = 0.58
+FITS = 0.5
 """A view that fits no subspace this well starts a new one."""
 
 

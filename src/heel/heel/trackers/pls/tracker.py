@@ -8,17 +8,20 @@ import numpy as np
 from heel.geometry import Box
 from heel.params import Params, param
 from heel.trackers.base import Tracker, bounded
-from heel.trackers.pls.coding import Classifier, Coder, Codes
+from heel.trackers.pls.coding import Classifier, Coder, Codes, shades
 from heel.trackers.pls.subspaces import Appearance
 from heel.trackers.pls.view import SIDE_PX, View, taper_for
+from heel.trackers.prediction import MovingBox
 from heel.trackers.presence import Levels, Presence
 from heel.trackers.window import local_maxima
 from heel.types import Array, Estimate, Image, size_of
 
-REACH, LOST_REACH = 0.9, 2.0
-"""Mean sides searched around the predicted box; the search widens while the target is lost."""
+REACH, REACH_GROWTH, LOST_REACH = 1.3, 0.1, 2.0
+"""Mean sides searched around the prediction, and how that grows with each frame of a loss."""
 
-STARTS = 3
+STARTS, START_MARGIN = 3, 0.15
+"""The search starts from the best few shifts, if their fit comes this near to the best."""
+
 ALTERNATIONS = 3
 SETTLED = 0.004
 """The search ends when J falls by less than this."""
@@ -34,30 +37,35 @@ PROBES = np.array(
 )
 """The largest step of each round: across, down, in size, in aspect and in turn."""
 
-STEADY_SHARE = 0.5
+STEADY_SHARE = 0.25
 CODING_WEIGHT = 0.1
 """The say of the steady view, and of the codes' residual, in the representation error."""
 
 BETA_1, BETA_2 = 0.02, 0.002
 """The weights in J of the classification loss and of the codes' elastic-net penalty."""
 
-SHIFT_COST, SIZE_COST, ASPECT_COST, TURN_COST = 0.3, 6.0, 30.0, 2.0
+SHIFT_COST, SIZE_COST, ASPECT_COST, TURN_COST = 0.25, 6.0, 30.0, 2.0
 """What J charges for a shift to the edge of the search, and for the square of each other change."""
 
 TURN_KEPT = 0.6
 """A target is expected to come back toward upright."""
 
 SIZE_GAIN = 0.85
-VELOCITY_GAIN = 0.5
-"""The shares that are believed of a change of size, and of the recent velocity."""
+"""The share of a measured change of size that is taken."""
 
-POSITIVES, NEGATIVES = 16, 64
+POSITIVES, NEGATIVES = 8, 28
 JITTER = (0.4, 0.4, 0.01, 0.01, 0.02)
 NEGATIVE_RING = (0.12, 0.9)
 """How far a negative lies from the target, in patch sides. The near ones sharpen the position."""
 
-LEARN_EVERY = 3
-LEVELS = Levels(usual=0.7, lost=0.68, clear=0.78, found=0.88)
+LOOK_ALIKES, LOOK_ALIKE_PX = 12, SIDE_PX / 4
+"""The best-fitting places at least this far from the target are negatives too."""
+
+LEARN_EVERY = 2
+LEVELS = Levels(usual=0.6, lost=0.55, clear=0.68, found=0.75)
+
+WORTH_FOLLOWING = 0.22
+"""While the target is lost, the box still follows a match that fits this well."""
 
 
 @dataclass(frozen=True)
@@ -95,34 +103,33 @@ class Pls(Tracker):
         self._learn(View(image, box, self._taper, REACH), np.zeros(5))
 
     def _start_at(self, box: Box) -> None:
-        self._box, self._turn, self._velocity = box, 0.0, np.zeros(2)
+        self._track, self._turn = MovingBox(box), 0.0
         self._presence, self._frames = Presence(LEVELS), 0
 
     def _update(self, image: Image) -> Estimate:
         self._frames += 1
-        last, presence = self._box, self._presence
-        x, y = last[:2] + VELOCITY_GAIN * self._velocity
-        reach = min(REACH + 0.1 * presence.lost_frames, LOST_REACH)
-        view = View(image, Box(x, y, last.w, last.h), self._taper, reach)
+        presence = self._presence
+        reach = min(REACH + REACH_GROWTH * presence.lost_frames, LOST_REACH)
+        view = View(image, self._track.predicted, self._taper, reach)
         motion, patch = self._search(view)
-        presence.judge(float(self.appearance.fit(patch)))
-        self._velocity /= 2
+        fit = float(self._fit(patch))
+        presence.judge(fit)
+        box = self._track.box
         if not presence.lost_frames:
             motion[2:4] *= SIZE_GAIN
-            self._box, self._turn = bounded(view.box_at(motion), size_of(image)), motion[4]
-            self._velocity += np.array([self._box.cx - last.cx, self._box.cy - last.cy]) / 2
+            box, self._turn = view.box_at(motion), motion[4]
             fits = self.appearance.prefer(patch)
             if presence.clear and (not fits or self._frames % LEARN_EVERY == 0):
                 self._learn(view, motion)
-        elif presence.plausible:
-            self._box = bounded(view.box_at(motion * (1, 1, 0, 0, 0)), size_of(image))
-        return Estimate(self._box, presence.confidence)
+        elif fit > WORTH_FOLLOWING:
+            box = view.box_at(motion * (1, 1, 0, 0, 0))
+        self._track.move_to(bounded(box, size_of(image)))
+        return Estimate(self._track.box, presence.confidence)
 
     def saliency(self) -> Array:
-        """How much each pixel of the patch tells target from background (the paper's figure 2)."""
-        return np.asarray(np.abs(self.appearance.subspaces[0].weights[0])).reshape(
-            self._taper.shape
-        )
+        """How much each place in the patch tells target from background (the paper's figure 2)."""
+        weights = self.appearance.subspaces[0].weights[0]
+        return np.asarray(np.linalg.norm(weights.reshape(*self._taper.shape, -1), axis=2))
 
     def _search(self, view: View) -> tuple[Array, Array]:
         """Minimise J from a few starts, alternating between p and the codes until it settles."""
@@ -141,7 +148,8 @@ class Pls(Tracker):
         fit = view.responses(self.appearance.vectors[:2], self._turn)
         steps = np.linspace(-1, 1, len(fit), dtype=np.float32)
         fit -= SHIFT_COST * np.hypot(steps[:, None], steps)
-        return view.motions_at(local_maxima(fit, 3, STARTS, above=fit.max() - 0.15), self._turn)
+        cells = local_maxima(fit, radius=3, count=STARTS, above=fit.max() - START_MARGIN)
+        return view.motions_at(cells, self._turn)
 
     def _solve_codes(self, view: View, motions: Array) -> Candidates:
         """(6): the codes for fixed p, and with them the objective J of (4)."""
@@ -165,10 +173,14 @@ class Pls(Tracker):
         steps = (behind - ahead) / (2 * np.maximum(ahead + behind - 2 * here, 1e-4))
         return np.asarray(found.motions + steps.clip(-1, 1) @ PROBES)
 
-    def _representation_error(self, patches: Array, rebuilt: Array) -> Array:
+    def _fit(self, patches: Array) -> Array:
+        """To the nearest subspace and to the steady view, so no new subspace vouches for itself."""
         fit = (1 - STEADY_SHARE) * self.appearance.fit(patches)
-        fit += STEADY_SHARE * (patches @ self.appearance.steady)
-        return np.asarray(1 - fit + CODING_WEIGHT * ((patches - rebuilt) ** 2).sum(axis=-1))
+        return np.asarray(fit + STEADY_SHARE * (patches @ self.appearance.steady))
+
+    def _representation_error(self, patches: Array, rebuilt: Array) -> Array:
+        residual = ((shades(patches) - rebuilt) ** 2).sum(axis=-1)
+        return np.asarray(1 - self._fit(patches) + CODING_WEIGHT * residual)
 
     def _motion_cost(self, view: View, motions: Array) -> Array:
         across, down, width, height, turn = np.moveaxis(motions, -1, 0)
@@ -182,9 +194,16 @@ class Pls(Tracker):
     def _learn(self, view: View, motion: Array) -> None:
         """Update the subspaces and the classifier, from this frame's samples alone."""
         positives, negatives = self._samples(view, motion)
+        negatives = np.concatenate([negatives, self._look_alikes(view, motion)])
         self.appearance.learn(view.patches(motion[None])[0], positives, negatives)
         features = self._coder.code(np.concatenate([positives[:4], negatives[:8]])).features
         self._classifier.train(features, positives=4, epochs=2, rng=self.rng)
+
+    def _look_alikes(self, view: View, motion: Array) -> Array:
+        """The patches beside the target that fit its subspace best."""
+        fit = view.responses(self.appearance.vectors[:1], motion[4])
+        peaks = view.motions_at(local_maxima(fit, 2, LOOK_ALIKES + 1, above=0), motion[4])
+        return view.patches(peaks[np.hypot(*(peaks - motion)[:, :2].T) > LOOK_ALIKE_PX])
 
     def _samples(self, view: View, motion: Array, rounds: int = 1) -> tuple[Array, Array]:
         """Patches on the target and on a ring around it (the paper's figure 1)."""
@@ -193,5 +212,5 @@ class Pls(Tracker):
         radii = self.rng.uniform(*NEGATIVE_RING, NEGATIVES * rounds)
         ring = np.zeros((len(angles), 5))
         ring[:, 0], ring[:, 1] = radii * np.cos(angles), radii * np.sin(angles)
-        ring[:, :2] *= np.add(view.shape, SIDE_PX) / 2
+        ring[:, :2] *= (view.extent + SIDE_PX) / 2
         return view.patches(motion + jitter - jitter.mean(axis=0)), view.patches(motion + ring)
