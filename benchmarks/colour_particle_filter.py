@@ -1,22 +1,35 @@
 """Nummiaro, Koller-Meier and Van Gool's adaptive colour particle filter (2003): shog's baseline.
 
-It has shog's particles, noise and layers, so the two differ in what they see, not in their search.
+It has shog's particles and its three rounds a frame, which the original lacks.
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from heel.crops import crop
 from heel.geometry import Box
 from heel.trackers.base import Tracker, bounded
-from heel.trackers.shog.particles import Particles, spread_after
+from heel.trackers.shog.particles import VELOCITY_GAIN, Particles
 from heel.trackers.window import Window
 from heel.types import Array, Estimate, Image, size_of
 
 PARTICLES = 100
 BINS = 8**3
 TARGET_PX = (32, 32)
+
+SPREAD, SPREAD_GROWTH, MAX_SPREAD = 0.2, 0.05, 0.7
+"""The position's noise in mean sides, and how it grows with each frame of a loss."""
+
+SIZE_NOISE, ASPECT_NOISE = 0.009, 0.004
+"""Less than shog's, as a histogram says little of the size. The first grows in a wider search."""
+
+ROUNDS = ((1.0, 0.5), (0.3, 1.0), (0.12, 1.5))
+"""The share of the position's noise in each round, and the power of the weights."""
+
+JUMP_COST = 1.6
+"""The log prior for each deviation from the prediction, which the later rounds would forget."""
 
 SIGMA = 0.1
 """Of the Gaussian in the Bhattacharyya distance."""
@@ -59,10 +72,10 @@ class ColourParticleFilter(Tracker):
         self._box, self._lost_frames = box, 0
 
     def _update(self, image: Image) -> Estimate:
-        spread = spread_after(self._lost_frames)
+        spread = min(SPREAD + SPREAD_GROWTH * self._lost_frames, MAX_SPREAD)
         self._particles.predict()
         colours = Colours(image, self._particles.mean, 2.5 * spread + 0.1)
-        box = self._particles.filter(
+        box = self._filter(
             lambda boxes: (self._coefficients(colours.histograms(boxes)) - 1) / (2 * SIGMA**2),
             spread,
         )
@@ -77,6 +90,17 @@ class ColourParticleFilter(Tracker):
         if likeness > LEARN_ABOVE:
             self._model += LEARNING_RATE * (seen - self._model)
         return Estimate(self._box, float(np.interp(likeness, (0, LOST_BELOW, 1), (0, 0.25, 1))))
+
+    def _filter(self, log_likelihood: Callable[[Array], Array], spread: float) -> Box:
+        cloud, predicted = self._particles, self._particles.mean
+        spread_px = spread * math.sqrt(predicted.area)
+        for share, sharpness in ROUNDS:
+            size_noise = max(share * spread / SPREAD, 1) ** 2 * SIZE_NOISE
+            shifts = cloud.diffuse(share * spread_px, size_noise, ASPECT_NOISE)
+            cloud.velocities += VELOCITY_GAIN * shifts
+            jumps = np.hypot(*(cloud.centres - (predicted.cx, predicted.cy)).T) / spread_px
+            cloud.resample(sharpness * (log_likelihood(cloud.boxes) - JUMP_COST * jumps))
+        return cloud.mean
 
     def _coefficients(self, histograms: Array) -> Array:
         """Bhattacharyya's ρ with the model. The distance is √(1 − ρ)."""

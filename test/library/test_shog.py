@@ -11,10 +11,10 @@ from heel.errors import InputError
 from heel.geometry import Box
 from heel.trackers.shog import kernels
 from heel.trackers.shog.basis import PEOPLE, Basis
-from heel.trackers.shog.descriptor import describe, gradients, noise_level
+from heel.trackers.shog.descriptor import IntegralHistogram, describe, gradients, noise_level
 from heel.trackers.shog.particles import Particles
-from heel.trackers.shog.tracker import IN_SHARPNESS, OUT_SHARPNESS, log_likelihood
-from support.stage import START, WALL, moved, pattern, scene
+from heel.trackers.shog.tracker import CONTEXT, IN_SHARPNESS, OUT_SHARPNESS, log_likelihood
+from support.stage import START, TARGET, WALL, moved, paste, pattern, scene
 
 
 def direct_histogram(grey, top, left, bottom, right):
@@ -46,6 +46,29 @@ def test_each_block_is_its_own_normalised_histogram(grey):
         direct = direct_histogram(grey, top, left, top + 8, left + 6)
         expected = direct / np.linalg.norm(direct)
         np.testing.assert_allclose(blocks[0, :, 16 * row + column], expected, atol=3e-3)
+
+
+def test_the_correlations_equal_those_of_each_shifted_box():
+    gradients, target = IntegralHistogram(scene(), START, 0.8), describe(scene(), START)
+    correlations = gradients.correlations(target)
+    cells = np.array([(0, 0), (7, 3), cv2.minMaxLoc(correlations)[3]])
+    boxes = np.array([moved(START, *shift) for shift in gradients.shifts_at(cells)])
+    expected = gradients.describe(boxes) @ target
+    np.testing.assert_allclose(correlations[cells[:, 1], cells[:, 0]], expected, atol=0.01)
+    np.testing.assert_allclose(boxes[-1], START)
+
+
+def test_a_basis_with_context_fits_the_descriptor_of_the_larger_box():
+    image = paste(np.full_like(WALL, 128), TARGET, START)
+    tight, outer = describe(image, START), describe(image, START.grown(1.3, 1.3))
+    basis = Basis(tight[:, None], np.ones(1))
+    assert abs(outer @ basis.with_context(1.3).vectors) > 0.75 > abs(outer @ basis.vectors)
+
+
+def test_it_follows_a_jump_of_a_whole_side():
+    tracker = create_tracker("shog")
+    tracker.init(scene(), START)
+    assert tracker.update(scene(moved(START, 50, -25))).box.iou(moved(START, 50, -25)) > 0.8
 
 
 def test_the_descriptor_ignores_the_sign_and_strength_of_the_light():
@@ -93,7 +116,8 @@ def test_the_particles_learn_a_steady_velocity():
         goal = moved(START, 6 * step)
         cloud.predict()
         lags.append(goal.x - cloud.mean.x)
-        box = cloud.filter(lambda boxes, goal=goal: -((boxes - goal) ** 2).sum(axis=1), 0.2)
+        proposals = np.array([(-20, 10), (round(lags[-1]), 0), (30, 0)])
+        box = cloud.filter(lambda boxes, goal=goal: -((boxes - goal) ** 2).sum(axis=1), proposals)
     assert box.iou(goal) > 0.9
     assert 0 < np.mean(lags[10:]) < 0.6 * lags[0]
 
@@ -111,7 +135,7 @@ def test_a_tall_box_gets_the_basis_for_people_and_others_their_own(choice, box, 
     tracker = create_tracker("shog", basis=choice)
     tracker.init(scene(box), box)
     vectors = tracker.basis.vectors
-    assert np.array_equal(vectors, Basis.load(PEOPLE).vectors) == people
+    assert np.array_equal(vectors, Basis.load(PEOPLE).with_context(CONTEXT).vectors) == people
     np.testing.assert_allclose(vectors.T @ vectors, np.eye(25), atol=0.01)
 
 
@@ -153,7 +177,9 @@ def test_train_writes_the_basis_that_the_tracker_then_uses(crops, tmp_path, caps
     images = [cv2.imdecode(np.fromfile(path, np.uint8), 1) for path in crops.iterdir()]
     samples = [describe(image, Box(0, 0, *image.shape[1::-1])) for image in images]
     components = PCA(5, svd_solver="full").fit(samples).components_
-    np.testing.assert_allclose(np.abs(components @ tracker.basis.vectors), np.eye(5), atol=0.01)
+    saved = Basis.load(out)
+    np.testing.assert_allclose(np.abs(components @ saved.vectors), np.eye(5), atol=0.01)
+    assert np.array_equal(tracker.basis.vectors, saved.with_context(CONTEXT).vectors)
     assert tracker.update(scene(moved(START, 5))).box.iou(moved(START, 5)) > 0.8
 
 

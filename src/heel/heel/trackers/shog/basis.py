@@ -17,7 +17,7 @@ from heel.crops import crop
 from heel.errors import InputError
 from heel.geometry import Box
 from heel.trackers.shog.descriptor import describe
-from heel.trackers.shog.kernels import LENGTH
+from heel.trackers.shog.kernels import BINS, BLOCKS, LENGTH
 from heel.types import Array, Image
 
 PEOPLE = Path(__file__).with_name("people.npz")
@@ -77,6 +77,15 @@ class Basis:
         ):
             raise InputError(f"the basis {path} is damaged; make it again with `heel train shog`")
         return cls(*arrays)
+
+    def with_context(self, context: float) -> Basis:
+        """The same directions, for a box `context` times as large as the crops were."""
+        places = np.arange(BLOCKS) - (BLOCKS - 1) / 2
+        resampling = np.maximum(1 - np.abs(context * places[:, None] - places), 0)
+        grids = (self.vectors * self.deviations).T.reshape(-1, BINS, BLOCKS, BLOCKS)
+        directions = (resampling @ grids @ resampling.T).reshape(-1, LENGTH)
+        vectors, deviations, _ = np.linalg.svd(directions.T, full_matrices=False)
+        return Basis(vectors.astype(np.float32), deviations.clip(1e-6).astype(np.float32))
 
     def save(self, path: Path) -> None:
         arrays: dict[str, Any] = {name: getattr(self, name).astype(np.float16) for name in _FIELDS}

@@ -6,8 +6,10 @@ import cv2
 import numpy as np
 
 from heel.geometry import Box
+from heel.trackers.correlation import correlate, energies
 from heel.trackers.crops import grey_crop
 from heel.trackers.shog import kernels
+from heel.trackers.shog.kernels import BINS, BLOCKS, SPAN, STEPS
 from heel.trackers.window import Window
 from heel.types import Array, Image
 
@@ -33,8 +35,10 @@ class IntegralHistogram:
     def __init__(self, image: Image, box: Box, reach: float) -> None:
         stretch = math.sqrt(min(max(box.w / box.h, 1 / MAX_ASPECT), MAX_ASPECT))
         target = round(SIDE_PX * stretch), round(SIDE_PX / stretch)
-        margin = math.ceil(reach * SIDE_PX)
-        self._window = Window.around(box, target, (margin, margin))
+        self._margin = math.ceil(reach * SIDE_PX)
+        self._window = Window.around(box, target, (self._margin, self._margin))
+        self._step_px = np.divide(target, STEPS)
+        self._steps = (self._margin / self._step_px).astype(int)
         grey = grey_crop(image, *self._window).astype(np.float32)
         smooth = cv2.GaussianBlur(grey, (5, 5), SMOOTHING_PX)
         if (excess := noise_level(image) - CLEAN_NOISE) > 0:
@@ -51,6 +55,28 @@ class IntegralHistogram:
         blocks = kernels.block_histograms(self._total, inside, self._floor)
         kernels.standardise(blocks)
         return np.asarray(blocks).reshape(len(boxes), kernels.LENGTH)
+
+    def correlations(self, descriptor: Array) -> Array:
+        """H·`descriptor` for each shift of the box within reach, by whole steps of its grid.
+
+        Such boxes share their blocks, so each block is read only once.
+        """
+        columns, rows = (
+            np.floor(self._margin + step * np.arange(-count, STEPS + count + 1) + 0.5).astype(int)
+            for step, count in zip(self._step_px, self._steps, strict=True)
+        )
+        corners = self._total[np.ix_(rows, columns)]
+        strips = corners[SPAN:] - corners[:-SPAN]
+        blocks = strips[:, SPAN:] - strips[:, :-SPAN]
+        blocks /= np.sqrt(energies(blocks) + (self._floor * self._step_px.prod() * SPAN**2) ** 2)
+        blocks -= blocks @ np.full((BINS, 1), 1 / BINS, np.float32)
+        template = np.ascontiguousarray(descriptor.reshape(BINS, BLOCKS, BLOCKS).transpose(1, 2, 0))
+        squares = correlate(energies(blocks), np.ones((BLOCKS, BLOCKS, 1), np.float32))
+        return np.asarray(correlate(blocks, template) / np.sqrt(squares + 1e-3))
+
+    def shifts_at(self, cells: Array) -> Array:
+        """The shifts, in the image's pixels, of these x, y places in `correlations`."""
+        return np.asarray((cells - self._steps) * self._step_px / self._window.zoom)
 
 
 def gradients(grey: Array) -> tuple[Array, Array]:

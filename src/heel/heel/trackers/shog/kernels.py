@@ -12,6 +12,7 @@ BLOCKS = 16
 SPAN = 2
 """A block is this many steps of the grid wide, so neighbours overlap, as in Dalal's HOG."""
 
+STEPS = BLOCKS + SPAN - 1
 LENGTH = BLOCKS * BLOCKS * BINS
 
 
@@ -45,21 +46,20 @@ def block_histograms(total: Array, boxes: Array, floor: float) -> Array:
 
     A block whose mean gradient is well under `floor` stays short, so that noise counts little.
     """
-    steps = BLOCKS + SPAN - 1
     out = np.empty((len(boxes), BINS, BLOCKS * BLOCKS), np.float32)
-    corners = np.empty((BINS, steps + 1, steps + 1), np.float32)
-    columns = np.empty(steps + 1, np.uint32)
+    corners = np.empty((BINS, STEPS + 1, STEPS + 1), np.float32)
+    columns = np.empty(STEPS + 1, np.uint32)
     scale = np.empty(BLOCKS * BLOCKS, np.float32)
     for n in range(len(boxes)):
         x, y, w, h = boxes[n, 0], boxes[n, 1], boxes[n, 2], boxes[n, 3]
-        for j in range(steps + 1):
-            columns[j] = min(max(int(x + w * j / steps + 0.5), 0), total.shape[1] - 1)
-        for i in range(steps + 1):
-            row = np.uint32(min(max(int(y + h * i / steps + 0.5), 0), total.shape[0] - 1))
-            for j in range(steps + 1):
+        for j in range(STEPS + 1):
+            columns[j] = min(max(int(x + w * j / STEPS + 0.5), 0), total.shape[1] - 1)
+        for i in range(STEPS + 1):
+            row = np.uint32(min(max(int(y + h * i / STEPS + 0.5), 0), total.shape[0] - 1))
+            for j in range(STEPS + 1):
                 for k in range(BINS):
                     corners[k, i, j] = total[row, columns[j], k]
-        scale[:] = (floor * w * h * (SPAN / steps) ** 2) ** 2 + 1e-6
+        scale[:] = (floor * w * h * (SPAN / STEPS) ** 2) ** 2 + 1e-6
         for k in range(BINS):
             for i in range(BLOCKS):
                 for j in range(BLOCKS):

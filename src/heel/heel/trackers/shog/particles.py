@@ -8,31 +8,20 @@ import numpy as np
 from heel.geometry import Box
 from heel.types import Array
 
-LAYERS = (1.0, 0.3, 0.12)
-"""The noise of each round of weighing and resampling in a frame, as a share of the first's."""
+SPREADS = (0.025, 0.017, 0.008)
+"""The position's noise in each round of weighing and resampling in a frame, in mean sides."""
 
-SHARPNESS = (0.5, 1.0, 1.5)
-"""The power of the likelihood in each round: a soft start keeps several places in the running."""
+SHARPNESS = (1.5, 2.0, 3.0)
+"""The power of the weights in each round."""
 
-SPREAD = 0.2
-"""The noise of the position, in mean sides. In a wider search, that of the size grows too."""
-
-SIZE_NOISE = 0.009
-ASPECT_NOISE = 0.004
+SIZE_NOISE = 0.015
+ASPECT_NOISE = 0.002
 """Both are relative, at one deviation, in each round."""
 
 VELOCITY_GAIN = 0.4
 """The share of a jump that goes into the velocity. The rest is put down to the camera's shake."""
 
 VELOCITY_KEPT = 0.8
-
-JUMP_COST = 1.6
-"""The log prior for each deviation from the prediction, which the later layers would forget."""
-
-
-def spread_after(lost_frames: int) -> float:
-    """The position's noise, which grows with the way that a lost target may have gone."""
-    return min(SPREAD + 0.05 * lost_frames, 0.7)
 
 
 class Particles:
@@ -55,24 +44,24 @@ class Particles:
         self.velocities *= VELOCITY_KEPT
         self.centres += self.velocities
 
-    def filter(self, log_likelihood: Callable[[Array], Array], spread: float) -> Box:
-        """Diffuse by `spread` mean sides, weigh and resample, in ever finer layers."""
+    def filter(self, log_weights: Callable[[Array], Array], proposals: Array) -> Box:
+        """Share the particles among the proposed shifts; then weigh them in ever finer rounds."""
         predicted = self.mean
-        side = math.sqrt(predicted.area)
-        for layer, sharpness in zip(LAYERS, SHARPNESS, strict=True):
-            self.diffuse(layer * spread * side, max(layer * spread / SPREAD, 1) ** 2)
-            jumps = np.hypot(*(self.centres - (predicted.cx, predicted.cy)).T) / (side * spread)
-            self.resample(sharpness * (log_likelihood(self.boxes) - JUMP_COST * jumps))
+        centre = np.array([predicted.cx, predicted.cy])
+        self.centres = centre + np.resize(proposals, self.centres.shape)
+        for spread, sharpness in zip(SPREADS, SHARPNESS, strict=True):
+            self.diffuse(spread * math.sqrt(predicted.area), SIZE_NOISE, ASPECT_NOISE)
+            self.resample(sharpness * log_weights(self.boxes))
+        self.velocities += VELOCITY_GAIN * (self.centres - centre)
         return self.mean
 
-    def diffuse(self, spread_px: float, size_factor: float) -> None:
+    def diffuse(self, spread_px: float, size_noise: float, aspect_noise: float) -> Array:
+        """Add Gaussian noise to each box. Gives the shifts."""
         noise = self._rng.standard_normal((len(self.centres), 4))
-        push = spread_px * noise[:, :2]
-        self.centres += push
-        self.velocities += VELOCITY_GAIN * push
-        self.sizes *= np.exp(
-            size_factor * SIZE_NOISE * noise[:, 2:3] + ASPECT_NOISE * noise[:, 3:] * (1, -1)
-        )
+        shifts = spread_px * noise[:, :2]
+        self.centres += shifts
+        self.sizes *= np.exp(size_noise * noise[:, 2:3] + aspect_noise * noise[:, 3:] * (1, -1))
+        return shifts
 
     def resample(self, log_weights: Array) -> None:
         """Systematic resampling: each particle is copied in proportion to its weight."""

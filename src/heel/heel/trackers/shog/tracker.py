@@ -1,8 +1,8 @@
 """The tracker of the paper's section 2, whose equations are not numbered."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,8 +12,13 @@ from heel.trackers.base import Tracker, bounded
 from heel.trackers.presence import Levels, Presence
 from heel.trackers.shog.basis import PEOPLE, Basis
 from heel.trackers.shog.descriptor import IntegralHistogram, describe
-from heel.trackers.shog.particles import Particles, spread_after
+from heel.trackers.shog.particles import Particles
+from heel.trackers.shog.target import TargetModel
+from heel.trackers.window import local_maxima
 from heel.types import Array, Estimate, Image, size_of
+
+CONTEXT = 1.2
+"""A particle's box is this much larger than the target, so that it holds the outline."""
 
 PERSON_ASPECT = 1.8
 """A first box at least this many times taller than wide is taken for a person."""
@@ -24,16 +29,23 @@ OUT_SHARPNESS = 40.0
 IN_SHARPNESS = 60.0
 """The same in d_in, along the subspace's weakest direction."""
 
-FIRST_SHARE = 0.2
-"""How much of the target's descriptor is always its first view, which stops it from drifting."""
+REACH, REACH_GROWTH, LOST_REACH = 1.2, 0.1, 2.0
+"""Mean sides searched around the prediction, and how that grows with each frame of a loss."""
 
-LEVELS = Levels(usual=0.45, lost=0.66, clear=0.82, found=0.9)
+JUMP_COST = 0.29
+"""The motion prior: the correlation that a box forfeits at the edge of the search."""
 
-RIVALS = 24
-"""How many of the latest look-alikes beside the target are remembered."""
+PEAKS, PROPOSALS = 12, 3
+PROPOSAL_MARGIN = 0.08
+"""Of the correlation's peaks, the best few get particles if they come this near to the best."""
 
-RIVAL_MARGIN = 0.1
-"""A match is doubted unless it is this much more like the target than like any of them."""
+LOOK_ALIKES, LOOK_ALIKE_IOU = 3, 0.45
+"""The best few peaks that overlap the target by less than this are learned as background."""
+
+LEVELS = Levels(usual=0.38, lost=0.52, clear=0.66, found=0.72)
+
+WORTH_FOLLOWING = 0.2
+"""While the target is lost, the box still follows a match that scores this much."""
 
 
 @dataclass(frozen=True)
@@ -43,16 +55,8 @@ class ShogParams(Params):
         "The subspace: people, first-frame, a file made by `heel train shog`, or auto, which is "
         "people for a tall box and first-frame for any other",
     )
-    particles: int = param(100, "More hold a faster target, at a cost in time", low=10, high=2000)
-    learning_rate: float = param(0.05, "How fast the target's descriptor follows its looks")
-
-
-class Layer(NamedTuple):
-    """The particles of one round of weighing."""
-
-    boxes: Array
-    descriptors: Array
-    log_likelihoods: Array
+    particles: int = param(100, "More place the box more finely, but take time", low=10, high=2000)
+    learning_rate: float = param(0.07, "How fast the target's descriptor follows its looks")
 
 
 class Shog(Tracker):
@@ -64,60 +68,74 @@ class Shog(Tracker):
         self._stored = Basis.load(PEOPLE if built_in else Path(params.basis).expanduser())
 
     def _init(self, image: Image, box: Box) -> None:
-        choice = self.params.basis
+        choice, outer = self.params.basis, box.grown(CONTEXT, CONTEXT)
         if choice == "first-frame" or (choice == "auto" and box.h < PERSON_ASPECT * box.w):
-            self.basis = Basis.from_first_frame(image, box, self.rng)
+            self.basis = Basis.from_first_frame(image, outer, self.rng)
         else:
-            self.basis = self._stored
-        self._first = self._recent = describe(image, box)
-        self._rivals = np.zeros((RIVALS, len(self._first)), np.float32)
+            self.basis = self._stored.with_context(CONTEXT)
+        self._target = TargetModel(describe(image, outer), self.params.learning_rate)
         self._start_at(box)
 
     def _correct(self, image: Image, box: Box) -> None:
-        self._recent = (self._recent + describe(image, box)) / 2
+        self._target.correct(describe(image, box.grown(CONTEXT, CONTEXT)))
         self._start_at(box)
 
     def _start_at(self, box: Box) -> None:
         self._box = box
-        self._particles = Particles(box, self.params.particles, self.rng)
+        self._particles = Particles(box.grown(CONTEXT, CONTEXT), self.params.particles, self.rng)
         self._presence = Presence(LEVELS)
 
     def _update(self, image: Image) -> Estimate:
-        target = FIRST_SHARE * self._first + (1 - FIRST_SHARE) * self._recent
-        target /= np.linalg.norm(target) + 1e-6
-        spread = spread_after(self._presence.lost_frames)
         self._particles.predict()
-        gradients = IntegralHistogram(image, self._particles.mean, reach=2.5 * spread + 0.1)
-        layers: list[Layer] = []
+        predicted = self._particles.mean
+        reach = min(REACH + REACH_GROWTH * self._presence.lost_frames, LOST_REACH)
+        gradients = IntegralHistogram(image, predicted, reach)
+        shifts, correlations = self._peaks(gradients)
+        found = self._filter(gradients, shifts, correlations, reach * math.sqrt(predicted.area))
+        seen = gradients.describe(np.array([found]))[0]
+        self._judge(found, self._target.score(seen), image)
+        if self._presence.clear:
+            peaks = np.array(predicted) + np.pad(shifts, ((0, 0), (0, 2)))
+            beside = peaks[ious(peaks, found) < LOOK_ALIKE_IOU][:LOOK_ALIKES]
+            self._target.learn(seen, gradients.describe(beside))
+        return Estimate(self._box, self._presence.confidence)
 
-        def weigh(boxes: Array) -> Array:
-            descriptors = gradients.describe(boxes)
-            layers.append(
-                Layer(boxes, descriptors, log_likelihood(descriptors, self.basis, target))
-            )
-            return layers[-1].log_likelihoods
+    def _peaks(self, gradients: IntegralHistogram) -> tuple[Array, Array]:
+        """The shifts from the prediction that look most like the target, and their correlations."""
+        correlations = gradients.correlations(self._target.recent)
+        cells = local_maxima(correlations, radius=2, count=PEAKS, above=-np.inf)
+        return gradients.shifts_at(cells), correlations[cells[:, 1], cells[:, 0]]
 
-        box = self._particles.filter(weigh, spread)
-        seen = gradients.describe(np.array([box]))[0]
-        likeness = float(seen @ target)
-        presence = self._presence
-        doubt = max(float((self._rivals @ seen).max()) + RIVAL_MARGIN - likeness, 0)
-        presence.judge(likeness - doubt)
-        if presence.lost_frames:
-            self._particles.velocities[:] = 0
+    def _filter(
+        self, gradients: IntegralHistogram, shifts: Array, correlations: Array, reach_px: float
+    ) -> Box:
+        """p(X|Z) ∝ p(Z|X) p(X|X_t-1), sampled around the best of the peaks."""
+        predicted, centre = self._particles.mean, self._target.centre
+
+        def jump_cost(jumps: Array) -> Array:
+            return np.asarray(JUMP_COST * np.hypot(*jumps.T) / reach_px)
+
+        def log_posterior(boxes: Array) -> Array:
+            jumps = boxes[:, :2] + boxes[:, 2:] / 2 - (predicted.cx, predicted.cy)
+            prior = -2 * OUT_SHARPNESS * jump_cost(jumps)  # d_out is about 2 − 2·correlation.
+            return np.asarray(log_likelihood(gradients.describe(boxes), self.basis, centre) + prior)
+
+        merits = correlations - jump_cost(shifts)
+        best = np.argsort(-merits, kind="stable")[:PROPOSALS]
+        best = best[merits[best] > merits.max() - PROPOSAL_MARGIN]
+        return self._particles.filter(log_posterior, shifts[best])
+
+    def _judge(self, found: Box, score: float, image: Image) -> None:
+        """Take a good match whole, and of a faint one only its place."""
+        self._presence.judge(score)
+        if not self._presence.lost_frames:
+            self._box = found.grown(1 / CONTEXT, 1 / CONTEXT)
         else:
-            self._box = bounded(box, size_of(image))
-        self._particles.move_to(self._box)
-        if presence.clear:
-            self._learn(seen, widest=layers[0])
-        return Estimate(self._box, presence.confidence)
-
-    def _learn(self, seen: Array, widest: Layer) -> None:
-        self._recent = self._recent + self.params.learning_rate * (seen - self._recent)
-        beside = np.flatnonzero(ious(widest.boxes, self._box) < 0.25)
-        if len(beside):
-            rival = widest.descriptors[beside[widest.log_likelihoods[beside].argmax()]]
-            self._rivals = np.vstack([rival, self._rivals[:-1]])
+            self._particles.velocities[:] = 0
+            if score > WORTH_FOLLOWING:
+                self._box = Box.around(found.cx, found.cy, self._box.w, self._box.h)
+        self._box = bounded(self._box, size_of(image))
+        self._particles.move_to(self._box.grown(CONTEXT, CONTEXT))
 
 
 def log_likelihood(descriptors: Array, basis: Basis, target: Array) -> Array:
