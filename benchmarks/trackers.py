@@ -1,7 +1,8 @@
 """Every tracker alone, and what each one's paper claims."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -11,18 +12,36 @@ from benchmarks.colour_particle_filter import ColourParticleFilter
 from benchmarks.tables import Cell, Figure, Table
 from heel.errors import unknown_name
 from heel.evaluation.contenders import TrackerAlone
+from heel.evaluation.metrics import pool
+from heel.evaluation.trials import Scores
 from heel.trackers import TRACKERS
 from heel.types import Frame, Image
 
-TARGETS = {
-    "dcf": (0.64, 10),
-    "mft": (0.55, 2),
-    "shog": (0.45, 5),
-    "pls": (0.50, 3),
-    "rtmdnet": (0.62, 0.6),
-    "siamese": (0.60, 1.5),
+SUITES = ("otb", "otb2", "uav")
+
+HELD_OUT = {
+    "otb": ("CarScale", "David", "FaceOcc2", "Jogging-2", "TLD_pedestrian2", "Woman"),
+    "otb2": ("Bolt", "Surfer"),
+    "uav": ("truck4_1", "wakeboard7"),
 }
-"""Success on otb, and speed as a multiple of CSRT's."""
+"""A third of the sequences, the same for every tracker. Do not run these while tuning."""
+
+
+class Targets(NamedTuple):
+    otb: float | None = None
+    otb2: float | None = None
+    speed: float | None = None
+    """As a multiple of NanoTrack's. The others are success."""
+
+
+TARGETS = {
+    "dcf": Targets(0.70, 0.71, 2),
+    "rtmdnet": Targets(0.63, 0.60, 0.4),
+    "siamese": Targets(0.72, 0.66, 0.4),
+    "mft": Targets(0.65, 0.50, 0.4),
+    "pls": Targets(0.58, 0.50, 0.4),
+    "shog": Targets(0.52, 0.45, 0.4),
+}
 
 PEERS = {"csrt": 0.554, "kcf": 0.320, "nano": 0.674}
 """Success on otb as measured without Heel (NanoTrack's on OpenCV 4.13): a check on the scoring."""
@@ -37,23 +56,15 @@ def run(bench: Bench) -> Iterator[Table]:
     for name in set(bench.trackers or ()) - set(TRACKERS):
         raise unknown_name("tracker", name, TRACKERS)
     names = bench.wanted(TRACKERS)
-    on_otb = alone(*names, "csrt")
-    otb, uav = bench.pooled("otb", on_otb), bench.pooled("uav", alone(*names))
-    rows: list[list[Cell]] = []
-    for name in names:
-        success, speed = TARGETS.get(name, (None, None))
-        rows.append(
-            [
-                name,
-                Figure(otb[name].success, target=success),
-                Figure(otb[name].precision),
-                Figure(uav[name].success),
-                Figure(otb[name].cpu_fps, ".0f"),
-                Figure(otb[name].cpu_fps / otb["csrt"].cpu_fps, ".2f", target=speed),
-            ]
-        )
-    header = ["tracker", "otb success", "otb precision", "uav success", "fps on otb", "× CSRT"]
-    yield Table("Trackers", header, rows, "Speeds are in processor time, first frames included.")
+    otb = bench.pooled("otb", alone(*names, "nano"))
+    each = {suite: bench.each(suite, alone(*names)) for suite in SUITES}
+    header = ["tracker", *SUITES, "tuned on", "held out", "fps on otb", "× NanoTrack"]
+    rows = [_row(name, each, otb[name].cpu_fps, otb["nano"].cpu_fps) for name in names]
+    note = (
+        "Success on each suite, then on all three split into the sequences that were tuned on and "
+        "those held out. Speeds are in processor time, first frames included."
+    )
+    yield Table("Trackers", header, rows, note)
 
     claims: list[list[Cell]] = [
         [name, *claim] for name in bench.wanted(_CLAIMS) for claim in _CLAIMS[name](bench)
@@ -69,9 +80,40 @@ def run(bench: Bench) -> Iterator[Table]:
     ]
     yield Table("The papers' claims, and the peers' scores", ["tracker", "claim", "here"], claims)
 
-    each = bench.each("otb", on_otb)
-    rows = [[task, *(Figure(each[name][task].success) for name in each)] for task in each["csrt"]]
-    yield Table("Success on each sequence", ["sequence", *each], rows)
+    rows = [
+        [
+            suite,
+            task,
+            "yes" if task in HELD_OUT[suite] else "",
+            *(Figure(each[suite][name][task].success) for name in names),
+        ]
+        for suite in SUITES
+        for task in each[suite][names[0]]
+    ]
+    yield Table("Success on each sequence", ["suite", "sequence", "held out", *names], rows)
+
+
+def _row(name: str, each: Mapping[str, Scores], fps: float, nano_fps: float) -> list[Cell]:
+    def success(suites: Iterable[str], held_out: bool | None = None) -> float:
+        chosen = [
+            score
+            for suite in suites
+            for task, score in each[suite][name].items()
+            if held_out in (None, task in HELD_OUT[suite])
+        ]
+        return pool(chosen).success if chosen else math.nan
+
+    targets = TARGETS.get(name, Targets())
+    return [
+        name,
+        Figure(success(["otb"]), target=targets.otb),
+        Figure(success(["otb2"]), target=targets.otb2),
+        Figure(success(["uav"])),
+        Figure(success(SUITES, held_out=False)),
+        Figure(success(SUITES, held_out=True)),
+        Figure(fps, ".0f"),
+        Figure(fps / nano_fps, ".2f", target=targets.speed),
+    ]
 
 
 def _mft(bench: Bench) -> Iterator[Claim]:
