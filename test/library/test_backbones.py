@@ -10,12 +10,15 @@ from heel.errors import ModelError
 from heel.geometry import Box
 from heel.trackers.backbones import (
     LAYERS,
+    MID_GREY,
     MODEL,
     STRIDE_PX,
     Backbone,
     Grid,
-    Standardiser,
+    channel_gains,
+    exposed,
     fetch_backbones,
+    unit_cells,
 )
 from support.stage import WALL
 
@@ -31,7 +34,7 @@ def test_the_export_gives_timms_features(tmp_path, monkeypatch):
     torch.manual_seed(0)
     image, _ = next(street())
     grid = Grid(320.5, 180.5, STRIDE_PX, 13, 21)  # Whole pixels, so the crop is a slice.
-    rgb = image[100:261, 272:369, ::-1] / 255
+    rgb = exposed(image[100:261, 272:369])[..., ::-1] / 255
     batch = torch.tensor((rgb - (0.485, 0.456, 0.406)) / (0.229, 0.224, 0.225))
     model = timm.create_model(MODEL).eval()
     monkeypatch.setattr(timm, "create_model", lambda *_, **__: copy.deepcopy(model))
@@ -67,12 +70,22 @@ def test_a_spot_shows_in_the_cell_that_the_grid_names(cell_px):
     assert (columns.mean() + 0.5, rows.mean() + 0.5) == pytest.approx((cells.cx, cells.cy), abs=0.5)
 
 
-def test_standardised_layers_are_centred_and_of_equal_energy():
-    features = Backbone()(WALL, Grid(160, 120, 8, 21, 21))
-    standard = Standardiser(features)(features)
-    np.testing.assert_allclose(standard.mean(axis=(0, 1)), 0, atol=1e-4)
-    energies = [(part**2).sum(axis=2).mean() for part in np.split(standard, [88], axis=2)]
-    assert energies == pytest.approx([0.5, 0.5], abs=1e-3)
+@pytest.mark.parametrize("level", [20, 115, 220])
+def test_exposure_is_set_by_the_middle_of_the_crop(level):
+    patch = np.full((201, 161, 3), 255, np.uint8)
+    patch[50:150, 30:130] = level
+    assert exposed(patch)[100, 80, 0] == pytest.approx(255 * MID_GREY, abs=1)
+
+
+def test_channel_gains_even_out_all_but_a_silent_channel():
+    features = np.random.default_rng(0).normal(0, (1, 2, 1e-3), (30, 30, 3))
+    deviations = (features * channel_gains(features)).std(axis=(0, 1))
+    assert deviations == pytest.approx([1, 1, 0], abs=0.05)
+
+
+def test_unit_cells_even_out_all_but_an_empty_cell():
+    cells = unit_cells(np.array([[[3.0, 4.0], [30.0, 40.0], [0.0, 0.01]]]), 25)
+    assert np.linalg.norm(cells[0], axis=1) == pytest.approx([1, 1, 0], abs=0.03)
 
 
 def test_tracking_does_not_load_torch():

@@ -5,10 +5,11 @@ from harness.footage import street
 from heel import create_tracker
 from heel.geometry import Box, ious
 from heel.trackers.rtmdnet.classifier import Classifier
+from heel.trackers.rtmdnet.features import COMPONENTS, Projection
 from heel.trackers.rtmdnet.kernels import descend, roi_features
 from heel.trackers.rtmdnet.regression import BoxRegressor
-from heel.trackers.rtmdnet.samples import Memory, regression_boxes
-from support.stage import SCREEN, START, WALL, moved, paste, scene
+from heel.trackers.rtmdnet.samples import Memory, augmented, regression_boxes
+from support.stage import SCREEN, START, TARGET, WALL, moved, paste, pattern, scene
 
 
 @pytest.fixture
@@ -118,6 +119,33 @@ def test_memory_keeps_the_newest():
         memory.add(np.arange(start, start + 3.0)[:, None])
     assert sorted(memory.samples.ravel()) == [4, 5, 6, 7, 8]
     assert memory.newest(5).ravel().tolist() == [4, 5, 6, 7, 8]
+
+
+def test_the_projection_ignores_an_offset_in_each_channel(rng):
+    features = rng.standard_normal((15, 15, 100), np.float32)
+    project = Projection(features)
+    assert project(features).shape == (15, 15, COMPONENTS)
+    assert project(features).std() == pytest.approx(1, abs=0.05)
+    np.testing.assert_allclose(project(features + features[0, 0]), project(features), atol=1e-4)
+
+
+def test_augmentation_leaves_the_target_in_place():
+    image = paste(np.zeros_like(WALL), np.full_like(SCREEN, 255), moved(START, 60, -40))
+    for variant in augmented(image, moved(START, 60, -40)):
+        rows, columns = np.nonzero(variant[..., 0] > 127)
+        centre = columns.mean() + 0.5, rows.mean() + 0.5
+        assert centre == pytest.approx((START.cx + 60, START.cy - 40), abs=0.2)
+
+
+def test_it_keeps_up_with_a_target_that_changes_by_degrees():
+    other = pattern(9, (80, 160), (60, 70, 190), grain_px=16)
+    tracker = create_tracker("rtmdnet")
+    tracker.init(scene(), START)
+    for step, share in enumerate(np.linspace(0, 1, 30)):
+        look, box = (1 - share) * TARGET + share * other, moved(START, 3 * step)
+        estimate = tracker.update(paste(WALL, look.astype(np.uint8), box))
+    assert estimate.box.iou(box) > 0.6
+    assert estimate.confidence > 0.5
 
 
 def test_long_term_updates_every_ten_frames_and_a_short_one_on_failure(monkeypatch):

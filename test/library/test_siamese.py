@@ -90,7 +90,7 @@ def test_it_follows_a_change_of_size(growth):
 
 def test_the_disturbance_factor_keeps_up_with_a_changing_target():
     other = pattern(9, (80, 160), (60, 70, 190), grain_px=16)
-    looks = [(1 - share) * TARGET + share * other for share in np.linspace(0, 0.7, 50)]
+    looks = [(1 - share) * TARGET + share * other for share in np.linspace(0, 0.8, 50)]
     last = {}
     for update in True, False:
         tracker = create_tracker("siamese", update_template=update)

@@ -4,6 +4,7 @@ import math
 from pathlib import Path
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from heel.crops import crop
@@ -18,6 +19,12 @@ LAYERS = {"blocks.1.1.bn2": 88, "blocks.3.1": 48}
 """Each layer's name in timm, and its channels. The shallow one places, the deep one recognises."""
 
 STRIDE_PX = 8
+
+METERED_PX = 80
+"""The side of the square, in the middle of a crop, that sets its exposure: about a target's."""
+
+MID_GREY = 0.45
+"""ImageNet's mean brightness."""
 
 
 def fetch_backbones() -> list[Path]:
@@ -71,25 +78,31 @@ class Backbone:
         width, height = (STRIDE_PX * (cells - 1) + 1 for cells in (grid.columns, grid.rows))
         zoom = grid.cell_px / STRIDE_PX
         region = Box.around(grid.cx, grid.cy, width * zoom, height * zoom)
-        features: Array = self._network(crop(image, region, (width, height))[None])[0][0]
+        patch = exposed(crop(image, region, (width, height)))
+        features: Array = self._network(patch[None])[0][0]
         return features
 
 
-class Standardiser:
-    """Centres each channel, and gives the layers equal energy, by the first frame's statistics."""
+def exposed(patch: Image) -> Image:
+    """With the gamma that makes its middle mid-grey, so that a target in shade keeps its look."""
+    top, left = (max(side - METERED_PX, 0) // 2 for side in patch.shape[:2])
+    brightness = patch[top : top + METERED_PX, left : left + METERED_PX].mean() / 255
+    gamma = math.log(MID_GREY) / math.log(min(max(brightness, 0.02), 0.9))
+    curve = np.rint(255 * np.linspace(0, 1, 256) ** gamma).astype(np.uint8)
+    return cv2.LUT(patch, curve)
 
-    def __init__(self, features: Array) -> None:
-        variances = np.split(features.var(axis=(0, 1)), np.cumsum(list(LAYERS.values()))[:-1])
-        self._mean = features.mean(axis=(0, 1))
-        self._gain = np.concatenate(
-            [np.full_like(v, 1 / math.sqrt(len(LAYERS) * v.sum() + 1e-6)) for v in variances]
-        )
 
-    def __call__(self, features: Array) -> Array:
-        """A new map, whose cells are of about unit length."""
-        centred: Array = features - self._mean
-        centred *= self._gain
-        return centred
+def channel_gains(features: Array) -> Array:
+    """The factors that give the channels about equal variance. A nearly silent one stays faint."""
+    variances = features.var(axis=(0, 1))
+    gains: Array = 1 / np.sqrt(variances + 0.05 * variances.mean() + 1e-6)
+    return gains
+
+
+def unit_cells(features: Array, usual_energy: float) -> Array:
+    """Cells of about length 1, so that a strong edge counts for no more than a faint one."""
+    cells: Array = features / np.sqrt(cell_energies(features) + 0.05 * usual_energy + 1e-6)
+    return cells
 
 
 def cell_energies(features: Array) -> Array:

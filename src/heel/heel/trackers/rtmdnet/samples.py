@@ -1,10 +1,19 @@
 """Training samples: where they are drawn, how they are varied, and how long they are kept."""
 
+import math
+
+import cv2
 import numpy as np
 
 from heel.geometry import Box
+from heel.trackers.backbones import mean_side
 from heel.trackers.sampling import boxes_by_overlap
-from heel.types import Array
+from heel.types import Array, Image, size_of
+
+TILT_DEG = 12.0
+
+BLUR = 0.04
+"""A deviation, in mean sides."""
 
 
 def positive_boxes(rng: np.random.Generator, target: Box, count: int) -> Array:
@@ -17,6 +26,23 @@ def negative_boxes(rng: np.random.Generator, target: Box, count: int) -> Array:
 
 def regression_boxes(rng: np.random.Generator, target: Box, count: int) -> Array:
     return boxes_by_overlap(rng, target, count, shift=0.3, scale=1.5, overlap=(0.6, 1))
+
+
+def augmented(image: Image, target: Box) -> list[Image]:
+    """The image twice, then mirrored, tilted each way and blurred, all with the target in place.
+
+    These stand in for what the paper's layers learn offline from other videos.
+    """
+    centre = target.cx - 0.5, target.cy - 0.5
+    mirror = np.array([[-1, 0, 2 * centre[0]], [0, 1, 0]])
+    tilts = [cv2.getRotationMatrix2D(centre, angle, 1) for angle in (TILT_DEG, -TILT_DEG)]
+    warped = [
+        cv2.warpAffine(image, warp, size_of(image), borderMode=cv2.BORDER_REPLICATE)
+        for warp in (mirror, *tilts)
+    ]
+    # A box filter of this deviation, whose cost does not grow with the target.
+    width = 2 * round(math.sqrt(3) * BLUR * mean_side(target)) + 1
+    return [image, image, *warped, cv2.blur(image, (width, width))]
 
 
 def diluted(rng: np.random.Generator, samples: Array, negatives: Array, most: float) -> Array:

@@ -11,9 +11,10 @@ from heel.trackers.backbones import (
     LAYERS,
     Backbone,
     Grid,
-    Standardiser,
     cell_energies,
+    channel_gains,
     mean_side,
+    unit_cells,
 )
 from heel.trackers.base import Tracker, bounded
 from heel.trackers.peaks import summit
@@ -28,8 +29,8 @@ CHANNELS = sum(LAYERS.values())
 MIN_SIDE_PX = 12.0
 """A smaller target is matched together with its surroundings."""
 
-CONTEXT = 0.15
-"""The template's margin around the box, in mean sides."""
+CONTEXT = 0.05
+"""The template's margin, in mean sides. A wide one holds on to the background."""
 
 LABEL_SIGMA = 0.1
 """In mean sides."""
@@ -37,8 +38,11 @@ LABEL_SIGMA = 0.1
 LOST_REACH = 1.6
 """How much farther it searches for a lost target."""
 
-WINDOW_WEIGHT = 0.3
+WINDOW_WEIGHT = 0.35
 """The share of its score that a match gives up at the rim of the search region."""
+
+PLACING_CELLS = 3
+"""How far from the peak the final position may lie."""
 
 SCALE_STEP = 1.04
 SCALE_RATE = 0.6
@@ -47,8 +51,8 @@ SCALE_RATE = 0.6
 SCALE_MARGIN_CELLS = 2
 """Keeps the backbone's zero padding off the template's rim in the small crops."""
 
-LEVELS = Levels(usual=0.6, lost=0.6, clear=0.75, found=0.65)
-"""In cosines: about 0.75 on a target in plain view, and 0.35 on one that is hidden."""
+LEVELS = Levels(usual=0.65, lost=0.6, clear=0.75, found=0.65)
+"""In cosines: about 0.65 on a target in plain view, and 0.35 on one that is hidden."""
 
 LEAST_SIMILARITY = 0.3
 """Below this the box stays. A match above it is followed, even if too weak to vouch for."""
@@ -70,13 +74,18 @@ class SiameseParams(Params):
     )
     blend: float = param(0.49, "The disturbed template's weight against the first one.")
     rate: float = param(
-        0.05, "The last frame's weight in the appearance that is fitted. The paper's is 1."
+        0.1, "The last frame's weight in the appearance that is fitted. The paper's is 1."
     )
 
 
 def hann(rows: int, columns: int) -> Array:
     """A window whose rim is just above zero."""
     return np.outer(np.hanning(rows + 2)[1:-1], np.hanning(columns + 2)[1:-1]).astype(np.float32)
+
+
+def highest(response: Array) -> tuple[int, int]:
+    """The row and column of the maximum."""
+    return divmod(int(response.argmax()), response.shape[1])
 
 
 def similarity(features: Array, template: Array, weights: Array) -> Array:
@@ -107,14 +116,16 @@ class Siamese(Tracker):
         self._following = True
 
         features = self._backbone(image, self._grid.widened(reach))
-        self._standardise = Standardiser(features)
-        features = self._standardise(features)
+        self._mean = features.mean(axis=(0, 1))
+        self._energy = float(features.var(axis=(0, 1)).sum())
+        features = self._normalised(features)
         self._channels = np.arange(CHANNELS)
         if params.select_channels:
             label = gaussian_label(reach, LABEL_SIGMA * params.cells)
             self._channels = choose_channels(features, label, params.channels)
         self._first = features[reach:-reach, reach:-reach].take(self._channels, axis=2)
         self._template = self._recent = self._first
+        self._gains = channel_gains(features)[self._channels]
 
     def _update(self, image: Image) -> Estimate:
         grid, peak = self._locate(image)
@@ -122,15 +133,21 @@ class Siamese(Tracker):
         self._following = peak > LEAST_SIMILARITY
         if self._following:
             growth, patch = self._rescale(image, grid)
+            if not self._presence.plausible:
+                growth = 1.0
             size = self._box.w * growth, self._box.h * growth
             self._move(bounded(Box.around(grid.cx, grid.cy, *size), size_of(image)))
             if self.params.update_template and self._presence.clear:
                 self._adapt(patch)
         return Estimate(self._box, self._presence.confidence)
 
+    def _normalised(self, features: Array) -> Array:
+        """Centred on the first frame's mean, as ImageNet features were not trained for matching."""
+        return unit_cells(features - self._mean, self._energy)
+
     def _embed(self, image: Image, grid: Grid) -> Array:
         """Eq. 10: the target-aware features."""
-        return self._standardise(self._backbone(image, grid)).take(self._channels, axis=2)
+        return self._normalised(self._backbone(image, grid)).take(self._channels, axis=2)
 
     def _locate(self, image: Image) -> tuple[Grid, float]:
         """The template's grid where it matches best, and the similarity there."""
@@ -139,18 +156,32 @@ class Siamese(Tracker):
         features = self._embed(image, grid.widened(reach))
         response = similarity(features, self._template, self._weights)
         prior = 1 - WINDOW_WEIGHT + WINDOW_WEIGHT * hann(*response.shape)
-        row, column = map(int, np.unravel_index((response * prior).argmax(), response.shape))
-        cx = grid.cx + (summit(response[row], column) - reach) * grid.cell_px
-        cy = grid.cy + (summit(response[:, column], row) - reach) * grid.cell_px
+        row, column = highest(response * prior)
+        x, y = self._place(features, row, column)
+        cx, cy = grid.cx + (x - reach) * grid.cell_px, grid.cy + (y - reach) * grid.cell_px
         return grid._replace(cx=cx, cy=cy), float(response[row, column])
 
+    def _place(self, features: Array, row: int, column: int) -> tuple[float, float]:
+        """The best x, y near a peak. With the channels counting equally, the response is sharp."""
+        top, left = max(row - PLACING_CELLS, 0), max(column - PLACING_CELLS, 0)
+        bottom, right = np.add((row, column), self._template.shape[:2]) + PLACING_CELLS
+        nearby = features[top:bottom, left:right] * self._gains
+        response = similarity(nearby, self._template * self._gains, self._weights)
+        y, x = highest(response)
+        return left + summit(response[y], x), top + summit(response[:, x], y)
+
     def _rescale(self, image: Image, grid: Grid) -> tuple[float, Array]:
-        """Compare three scales. Gives the target's growth, and its features at the nearest one."""
+        """Compare three scales. Gives the target's growth, and its features at the nearest one.
+
+        Only the first template is of a known size: a later one has learned any error in the box.
+        The channels count equally here, as the strong, deep ones hardly change with size.
+        """
         margin = SCALE_MARGIN_CELLS
         grids = [grid._replace(cell_px=grid.cell_px * SCALE_STEP**step) for step in (-1, 0, 1)]
         maps = [self._embed(image, scaled.widened(margin)) for scaled in grids]
-        patches = [features[margin:-margin, margin:-margin].copy() for features in maps]
-        scores = np.array([similarity(p, self._template, self._weights).item() for p in patches])
+        patches = [features[margin:-margin, margin:-margin] for features in maps]
+        first = self._first * self._gains
+        scores = np.ravel([similarity(p * self._gains, first, self._weights) for p in patches])
         steps = SCALE_RATE * (summit(scores, 1) - 1)
         return SCALE_STEP**steps, patches[1 + round(steps)]
 
