@@ -140,7 +140,8 @@ class RtMdNet(Tracker):
         self._frame += 1
         match = self._find(image)
         self._presence.judge(match.score)
-        failed_before, self._failed = self._failed, match.score <= SUCCESS_SHARE * self._recent_score
+        failed_before = self._failed
+        self._failed = match.score <= SUCCESS_SHARE * self._recent_score
         if not self._failed:
             self._recent_score += RECENT_SCORE_RATE * (match.score - self._recent_score)
             self._box = bounded(self._regress(match), size_of(image))
