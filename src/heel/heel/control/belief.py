@@ -34,9 +34,9 @@ _DETOUR_M, _MOST_DETOUR_M, _ORIGIN_M = 5.0, 6.0, 4.0
 # they can have gone since.
 _WALKED_ON, _WALKED_ON_M = 5.0, 1.5
 _ONWARD_SHARE, _MOST_ONWARD_M = 0.2, 3.0
-# A way that is more than this many times the straight line is only dear, as one through a wall is.
+# A way counts as no longer than this many straight lines there, or crossing a wall would look far.
 _WINDING = 1.3
-# The belief falls by this power of e where they would have had to double their pace, or a stroll.
+# The belief falls by this power of e where they would need twice their pace: at least a stroll's.
 _HURRIED, _STROLL_MPS = 2.0, 0.5
 # People seldom stand against a wall: the belief is less by e there.
 _BY_WALL = 1.0

@@ -125,13 +125,13 @@ class LocalPlanner:
             if blocked and here.linear < _STANDING_MPS:
                 self._waited_sec += min(now - self._planned_at, _REPLAN_BLOCKED_SEC)
             self._goal, self._planned_at = goal, now
-            extra_m = (
-                math.inf if any_way else _SHORT_DETOUR_M + _DETOUR_M_PER_SEC * self._waited_sec
-            )
+            extra_m = _SHORT_DETOUR_M + _DETOUR_M_PER_SEC * self._waited_sec
+            if not here.has_depth:
+                extra_m = _IN_VIEW_DETOUR_M
+            elif any_way:
+                extra_m = math.inf
             discs = self.discs(here, params, goal if following else None)
-            self._replan(
-                goal, reach_m, extra_m if here.has_depth else _IN_VIEW_DETOUR_M, here, discs
-            )
+            self._replan(goal, reach_m, extra_m, here, discs)
         if self.route is None:
             left_m = abs(goal - place) - reach_m
             speed = math.inf if following else _braking_speed(left_m, params)

@@ -59,7 +59,6 @@ def best_view(
     wedges = kernels.belief_in_view(where.density(here), where.clarity, eyes, _BEARINGS, *span)
     off_centre = turns_between(_HEADINGS[:, None], _HEADINGS) / here.camera.half_view_rad
     gains = wedges @ np.clip(2 * (1 - off_centre), 0, 1)
-
     gains[1:] += _ALL_ROUND_SHARE * (wedges[1:].sum(axis=1, keepdims=True) - gains[1:])
 
     courses = np.where(drives_m > 0, np.angle(places - pose.place), pose.yaw)[:, None]
