@@ -23,12 +23,14 @@ class ChoiceCheck:
         self._choice, self._side_px = choice, side_px
         self._size: Size = (0, 0)
         self._began = self._asked_at = math.inf
-        self._waiting = False
+        self._waiting = self._doubtful = False
 
     @property
     def refusal(self) -> str:
         if self._choice.point:
             return "nobody is at {:.0f},{:.0f}".format(*self._choice.point)
+        if self._doubtful:
+            return "the nearest person is not plain to see; choose by a point"
         return "nobody is in that box" if self._choice.box else "nobody is in view"
 
     def request(self, stamp: float, size: Size) -> DetectionRequest | None:
@@ -52,6 +54,7 @@ class ChoiceCheck:
             chosen = choosing.under_point(items, choice.point)
         else:
             chosen = choosing.most_central_near(items, self._size, patient=waited_sec < CLICK_SEC)
+            self._doubtful = any(item.score >= choosing.MIN_SCORE for item in items)
         if not chosen and waited_sec >= (CLICK_SEC if choice.box or choice.point else _NEAREST_SEC):
             raise InputError(self.refusal)
         return chosen

@@ -9,9 +9,15 @@ from heel.types import Detection
 MIN_SCORE = 0.5
 """A robot should not set off after what may be a coat on a hook."""
 
+FAR_NEARER = 2.0
+"""Whoever stands before the robot is not passed over for someone this many times as far away."""
+
 
 def most_central_near(items: Sequence[Detection], size: Size, *, patient: bool) -> Detection | None:
-    """If `patient`, a weak detection of someone nearer puts the choice off to the next look."""
+    """A weak detection of someone far nearer puts the choice off to the next look.
+
+    If `patient`, so does one of anyone nearer.
+    """
 
     def merit(item: Detection) -> float:
         """Height stands for nearness. Half-way to the edge, someone must be 65% taller to win."""
@@ -20,10 +26,8 @@ def most_central_near(items: Sequence[Detection], size: Size, *, patient: bool) 
 
     sure = (item for item in items if item.score >= MIN_SCORE)
     best = max(sure, key=lambda item: merit(item) * item.score, default=None)
-    nearer = (
-        item for item in items if best and item.score < MIN_SCORE and merit(item) > merit(best)
-    )
-    return None if patient and any(nearer) else best
+    doubt = max((merit(item) for item in items if item.score < MIN_SCORE), default=0.0)
+    return best if best and doubt <= merit(best) * (1 if patient else FAR_NEARER) else None
 
 
 def under_point(items: Sequence[Detection], point: tuple[float, float]) -> Detection | None:
