@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from heel.arbiter.choosing import most_central_near
+from heel.arbiter.choosing import DefaultChoice
 from heel.arbiter.machine import TRANSITIONS, Event, advance
 from heel.errors import InputError
 from heel.geometry import Box
@@ -194,7 +194,10 @@ def test_the_default_choice_waits_for_a_weak_detection_of_someone_nearer():
 def test_a_weak_detection_holds_the_choice_for_good_only_if_it_is_far_nearer(share, taken):
     near = Detection(Box.around(SIZE[0] / 2, 200, 100, 300), 0.3)
     far = Detection(Box.around(SIZE[0] / 2, 200, 40, 300 * share), 0.9)
-    assert most_central_near([near, far], SIZE, patient=False) == (far if taken else None)
+    choice = DefaultChoice()
+    for items in [near, far], [far]:
+        assert choice.pick(items, SIZE, patient=False) == (far if taken else None)
+    assert [choice.pick([far], SIZE, patient=False) for _ in range(10)][-1] == far
 
 
 def test_it_stays_lost_between_two_who_both_look_right():

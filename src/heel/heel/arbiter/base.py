@@ -65,6 +65,7 @@ class Arbiter(ABC):
         self._estimate = Estimate(Box(0, 0, 0, 0), 0.0)
         self._iou = 0.0
         self._choice = Choice()
+        self._default = choosing.DefaultChoice()
         self._choices = 0
         self._chosen_at: float | None = None
         self._request: DetectionRequest | None = None
@@ -102,6 +103,7 @@ class Arbiter(ABC):
 
     def forget(self) -> None:
         self._choices += 1
+        self._default = choosing.DefaultChoice()
         self._chosen_at = self._asked_at = self._waiting_since = self._request = None
         self._iou = 0.0
         self._order(self._stamp, None)
@@ -275,7 +277,7 @@ class Arbiter(ABC):
         if self._choice.point:
             return choosing.under_point(detections.items, self._choice.point)
         patient = detections.stamp - (self._chosen_at or 0.0) < CLICK_SEC
-        return choosing.most_central_near(detections.items, self._size, patient=patient)
+        return self._default.pick(detections.items, self._size, patient=patient)
 
     def _follow(self, track: Track) -> None:
         estimate = self._trackers.valid(track)

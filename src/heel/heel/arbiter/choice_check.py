@@ -22,6 +22,7 @@ class ChoiceCheck:
         self.looked = False
         self._choice, self._side_px = choice, side_px
         self._size: Size = (0, 0)
+        self._default = choosing.DefaultChoice()
         self._began = self._asked_at = math.inf
         self._waiting = self._doubtful = False
 
@@ -53,7 +54,7 @@ class ChoiceCheck:
         elif choice.point:
             chosen = choosing.under_point(items, choice.point)
         else:
-            chosen = choosing.most_central_near(items, self._size, patient=waited_sec < CLICK_SEC)
+            chosen = self._default.pick(items, self._size, patient=waited_sec < CLICK_SEC)
             self._doubtful = any(item.score >= choosing.MIN_SCORE for item in items)
         if not chosen and waited_sec >= (CLICK_SEC if choice.box or choice.point else _NEAREST_SEC):
             raise InputError(self.refusal)
