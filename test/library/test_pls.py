@@ -6,8 +6,8 @@ from sklearn.linear_model import ElasticNet, SGDClassifier
 
 from heel import create_tracker
 from heel.trackers.pls import coding, kernels
-from heel.trackers.pls.subspaces import Appearance, nipals, unit
-from heel.trackers.pls.view import View, taper_for
+from heel.trackers.pls.subspaces import SubspaceModel, nipals, unit
+from heel.trackers.pls.view import Neighbourhood, taper_for
 from support.stage import SIZE, START, TARGET, WALL, moved, paste, scene
 
 
@@ -39,7 +39,7 @@ def test_the_codes_equal_scikit_learns_elastic_net_over_d_i_and_minus_i(rng):
 
 
 def test_the_identity_atoms_absorb_a_blemish_and_spare_the_codes(rng):
-    view = View(scene(), START, taper_for(START), 0.5)
+    view = Neighbourhood(scene(), START, taper_for(START), 0.5)
     patches = view.patches(rng.normal(0, 1, (20, 5)) * (1, 1, 0, 0, 0))
     coder = coding.Coder(patches, view.shape, rng)
     clean, blemished = patches[0], patches[0].copy()
@@ -63,12 +63,12 @@ def test_the_gradient_steps_equal_scikit_learns(rng):
 
 
 def test_the_classifier_tells_the_targets_codes_from_the_walls(rng):
-    view = View(scene(), START, taper_for(START), 1.5)
+    view = Neighbourhood(scene(), START, taper_for(START), 1.5)
     target = view.patches(rng.normal(0, 0.5, (40, 5)) * (1, 1, 0, 0, 0))
     wall = view.patches(rng.uniform(12, 25, (40, 5)) * (1, 1, 0, 0, 0))
     coder = coding.Coder(target, view.shape, rng)
     features = coder.code(np.vstack([target[:20], wall[:20]])).features
-    classifier = coding.Classifier(features.shape[1])
+    classifier = coding.CodeClassifier(features.shape[1])
     classifier.train(features, positives=20, epochs=5, rng=rng)
     on_target, on_wall = (classifier.loss(coder.code(x[20:]).features) for x in (target, wall))
     assert on_target.max() < np.log(2) < on_wall.min()
@@ -81,7 +81,7 @@ def test_the_nearest_subspace_learns_and_a_new_one_starts_when_none_fits(rng):
         noise = rng.normal(0, 0.005, (16, 200)), rng.normal(0, 0.07, (40, 200))
         return np.float32(look + noise[0]), np.float32(noise[1])
 
-    appearance = Appearance(*samples(looks[0]), count=3, components=4)
+    appearance = SubspaceModel(*samples(looks[0]), count=3, components=4)
     (first,) = appearance.subspaces
     appearance.learn(looks[1], *samples(looks[1]))
     second, _ = appearance.subspaces

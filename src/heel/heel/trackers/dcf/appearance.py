@@ -26,7 +26,7 @@ _COLOUR_HASTE = 2.0
 """The histograms learn this much faster than the filter, since lighting changes fast."""
 
 
-class View(NamedTuple):
+class Patch(NamedTuple):
     """The features of one window, and where in it the target is, in cells."""
 
     sample: Array
@@ -35,16 +35,16 @@ class View(NamedTuple):
     dy: float = 0.0
 
 
-class Match(NamedTuple):
+class Response(NamedTuple):
     box: Box
-    view: View
+    view: Patch
     peak: float
     colour: float
     quality: float
     """The scores as a share of their usual values."""
 
 
-class Appearance:
+class AppearanceFilter:
     def __init__(self, footprint: Footprint, colour_weight: float) -> None:
         self._footprint = footprint
         self._colour_weight = colour_weight
@@ -55,7 +55,7 @@ class Appearance:
         self._usual_peak = _FIRST_PEAK
         self._usual_colour = _LEAST_USUAL
 
-    def search(self, image: Image, around: Box) -> Match:
+    def search(self, image: Image, around: Box) -> Response:
         """The best place for a box of this size in the window around it."""
         view = self._view(image, around)
         shape, colour = self._filter.respond(view.sample), self._colours.respond(view.bins)
@@ -66,14 +66,14 @@ class Appearance:
         colour_share = min(max(tint / self._usual_colour, _LEAST_COLOUR_SHARE), 1.0)
         quality = peak / self._usual_peak * math.sqrt(colour_share)
         box = self._footprint.shifted(around, dx, dy)
-        return Match(box, View(view.sample, view.bins, dx, dy), peak, tint, quality)
+        return Response(box, Patch(view.sample, view.bins, dx, dy), peak, tint, quality)
 
-    def note(self, match: Match) -> None:
+    def note(self, match: Response) -> None:
         """Count the scores of a match that was accepted toward the usual ones."""
         self._usual_peak = _toward(self._usual_peak, match.peak, _USUAL_RATE)
         self._usual_colour = _toward(self._usual_colour, match.colour, _USUAL_RATE)
 
-    def learn(self, view: View, rate: float, steps: int) -> None:
+    def learn(self, view: Patch, rate: float, steps: int) -> None:
         self._filter.learn(view.sample, view.dx, view.dy, rate, steps)
         self._colours.learn(view.bins, view.dx, view.dy, min(_COLOUR_HASTE * rate, 1.0))
 
@@ -85,11 +85,11 @@ class Appearance:
         colour = float(self._colours.respond(view.bins)[middle, middle])
         self._usual_colour = _toward(self._usual_colour, colour, rate)
 
-    def _view(self, image: Image, box: Box) -> View:
+    def _view(self, image: Image, box: Box) -> Patch:
         window, side_px = self._footprint.window(box), GRID * kernels.CELL_PX
         patches = kernels.resample(image, np.array([window], float), side_px, side_px)
         sample = sample_of(kernels.describe(patches)[0], window, size_of(image))
-        return View(sample, kernels.colour_bins(patches[0]))
+        return Patch(sample, kernels.colour_bins(patches[0]))
 
 
 def _toward(usual: float, score: float, rate: float) -> float:

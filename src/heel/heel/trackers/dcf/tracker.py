@@ -9,7 +9,7 @@ import numpy as np
 from heel.geometry import Box
 from heel.params import Params, param
 from heel.trackers.base import Tracker, bounded
-from heel.trackers.dcf.appearance import Appearance, Match
+from heel.trackers.dcf.appearance import AppearanceFilter, Response
 from heel.trackers.dcf.grid import GRID, Footprint
 from heel.trackers.dcf.size import ASPECT, SCALE, SizeFilter
 from heel.types import Estimate, Image, size_of
@@ -71,7 +71,7 @@ class Dcf(Tracker):
 
     def _init(self, image: Image, box: Box) -> None:
         self._footprint = Footprint.of(box)
-        self._appearance = Appearance(self._footprint, self.params.colour_weight)
+        self._appearance = AppearanceFilter(self._footprint, self.params.colour_weight)
         self._scale = SizeFilter(self._footprint, SCALE)
         self._aspect = SizeFilter(self._footprint, ASPECT)
         ring = range(-self.params.sweep, self.params.sweep + 1)
@@ -112,7 +112,7 @@ class Dcf(Tracker):
         confidence = (match.quality - _NO_CONFIDENCE) / (_FULL_CONFIDENCE - _NO_CONFIDENCE)
         return Estimate(self._box, confidence)
 
-    def _search_near(self, image: Image) -> Match:
+    def _search_near(self, image: Image) -> Response:
         """Look where the target is heading, and again from closer if the peak is weak and far."""
         (x, y, w, h), (vx, vy) = self._box, self._velocity
         ahead = Box(x + _VELOCITY_TRUST * vx, y + _VELOCITY_TRUST * vy, w, h)
@@ -121,7 +121,7 @@ class Dcf(Tracker):
             return self._appearance.search(image, match.box)
         return match
 
-    def _search_far(self, image: Image) -> Match | None:
+    def _search_far(self, image: Image) -> Response | None:
         """Try the next window of the sweep whose centre is in view."""
         width, height = size_of(image)
         for _ in self._sweep_places:
@@ -137,7 +137,7 @@ class Dcf(Tracker):
                 return match if match.quality > _SURE else None
         return None
 
-    def _update_velocity(self, match: Match) -> None:
+    def _update_velocity(self, match: Response) -> None:
         vx, vy = self._velocity
         if match.quality > _FAINT:
             dx, dy = match.box.cx - self._box.cx, match.box.cy - self._box.cy
@@ -160,7 +160,7 @@ class Dcf(Tracker):
         pull = (self._given.w / self._given.h * box.h / box.w) ** (_ASPECT_PULL / 2)
         return box.grown(pull, 1 / pull)
 
-    def _learn(self, match: Match) -> None:
+    def _learn(self, match: Response) -> None:
         self._appearance.note(match)
         if self._plain_frames % _LEARN_EVERY == 0 or self._plain_frames < _FIRST_FRAMES:
             self._appearance.learn(match.view, self.params.learning_rate * _LEARN_EVERY, _STEPS)

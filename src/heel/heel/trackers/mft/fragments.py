@@ -45,12 +45,12 @@ class Layout:
             [taper[y + 1 : y + SIDE : STRIDE, x + 1 : x + SIDE : STRIDE] for x, y in self.offsets]
         )
 
-    def near(self, image: Image, box: Box, reach: float) -> "View":
+    def near(self, image: Image, box: Box, reach: float) -> "FragmentView":
         """The view that reaches `reach` mean sides beyond `box`."""
         box = box.grown(CONTEXT, CONTEXT)
         wanted = reach * math.sqrt(box.area) * np.divide(self.size, box[2:])
         across, down = wanted.round().clip(4, MAX_MARGIN_PX).astype(int).tolist()
-        return View(self, image, Window.around(box, self.size, (across, down)))
+        return FragmentView(self, image, Window.around(box, self.size, (across, down)))
 
     def tile(self, box: Box, image_size: Size, index: int) -> Window:
         """One of the windows that between them hold a box of this size anywhere in the image."""
@@ -63,7 +63,7 @@ class Layout:
         return Window(Box(x, y, width / zoom[0], height / zoom[1]), (width, height))
 
 
-class View:
+class FragmentView:
     """A window, in grey for the ferns and as channels for the templates.
 
     A box in it is named by its top left corner.

@@ -1,6 +1,6 @@
 """The fragments' online template library, for nearest-neighbour matching (section 1.1).
 
-Patches come as `View.patches` gives them: by fragment, then by box.
+Patches come as `FragmentView.patches` gives them: by fragment, then by box.
 """
 
 import numpy as np

@@ -11,7 +11,7 @@ from heel.geometry import Box
 from heel.params import Params, param
 from heel.trackers.base import Tracker, bounded
 from heel.trackers.mft.ferns import FernDetector, window_variances
-from heel.trackers.mft.fragments import COUNT, Layout, View
+from heel.trackers.mft.fragments import COUNT, FragmentView, Layout
 from heel.trackers.mft.kernels import SIDE
 from heel.trackers.mft.library import Library
 from heel.trackers.mft.voting import SLACK, SLACK_PX, settle, spreading, square, vote_weights
@@ -69,7 +69,7 @@ class MftParams(Params):
     rescan: bool = param(True, "Scan the whole frame for a lost target")
 
 
-class Match(NamedTuple):
+class FragmentMatch(NamedTuple):
     box: Box
     score: float
 
@@ -115,10 +115,10 @@ class Mft(Tracker):
         self._track.move_to(box)
         return Estimate(box, presence.confidence)
 
-    def _find(self, view: View) -> Match:
+    def _find(self, view: FragmentView) -> FragmentMatch:
         return self._vote(view, self._detect(view).clip(SLACK_PX, view.last_corner - SLACK_PX))
 
-    def _scan(self, view: View) -> Array:
+    def _scan(self, view: FragmentView) -> Array:
         """The corners of the boxes for which the active fragments' ferns vote most, by (6)."""
         grey, (columns, rows) = view.grey, view.last_corner + 1
         variances = window_variances(grey)
@@ -135,7 +135,7 @@ class Mft(Tracker):
         doubt = np.maximum(self._library.background_similarity(patches) - similarity, 0)
         return np.asarray(np.maximum(similarity - DOUBT_WEIGHT * doubt, 0).mean(axis=0))
 
-    def _detect(self, view: View) -> Array:
+    def _detect(self, view: FragmentView) -> Array:
         """The ferns propose corners; nearest neighbour picks one, and climbs to its best pixel."""
         predicted = self._track.predicted
         expected = view.window.from_image(np.array([predicted.cx, predicted.cy]))
@@ -153,14 +153,14 @@ class Mft(Tracker):
             corners = best(around.clip(0, view.last_corner), 1)
         return np.asarray(corners[0])
 
-    def _rescan(self, image: Image) -> Match:
+    def _rescan(self, image: Image) -> FragmentMatch:
         """One more tile of the whole frame, at one of the scales."""
         sweep, turn = divmod(self._presence.lost_frames - 2, len(SCAN_SCALES))
         box = self._track.box.grown(SCAN_SCALES[turn], SCAN_SCALES[turn])
         window = self._layout.tile(box, size_of(image), sweep + turn)
-        return self._find(View(self._layout, image, window))
+        return self._find(FragmentView(self._layout, image, window))
 
-    def _vote(self, view: View, corner: Array) -> Match:
+    def _vote(self, view: FragmentView, corner: Array) -> FragmentMatch:
         """Let each fragment settle on its own best place near the box, and vote from there."""
         patches = view.patches(corner + SLACK)
         similarity = self._library.similarity(patches)
@@ -172,16 +172,16 @@ class Mft(Tracker):
         box = Box(*(weights @ votes).tolist())  # (7)
         growth = math.exp(SIZE_GAIN * spreading(self._layout.offsets, shifts, trust))
         score = self._evidence(patches[:, len(SLACK) // 2, None])[0]
-        return Match(box.grown(growth, growth), float(score))
+        return FragmentMatch(box.grown(growth, growth), float(score))
 
-    def _review(self, view: View) -> None:
+    def _review(self, view: FragmentView) -> None:
         """Cut the new box afresh; replace a fragment that fails, and learn from those that hold."""
         patches = view.patches(view.middle[None])
         self._replace_invalid(view, self._library.similarity(patches)[:, 0])
         if self._presence.clear:
             self._learn(view, self._library.confirms(patches)[:, 0])
 
-    def _replace_invalid(self, view: View, similarity: Array) -> None:
+    def _replace_invalid(self, view: FragmentView, similarity: Array) -> None:
         """At most one a frame, by the unused fragment that is most like its last use."""
         unused = [k for k in range(COUNT) if k not in self.active]
         best = max(unused, key=lambda k: similarity[k], default=None)  # (10)
@@ -193,7 +193,7 @@ class Mft(Tracker):
                 self.active[self.active.index(k)] = best
                 return
 
-    def _learn(self, view: View, valid: Array) -> None:
+    def _learn(self, view: FragmentView, valid: Array) -> None:
         look_alikes = self._look_alikes(view, LOOK_ALIKES)
         self._library.add_views(view.patches(view.middle[None])[:, 0], valid)
         self._library.add_negatives(view.patches(look_alikes))
@@ -202,7 +202,7 @@ class Mft(Tracker):
                 offset = self._layout.offsets[k]
                 self._detectors[k].learn(view.grey, view.middle + offset, look_alikes + offset)
 
-    def _look_alikes(self, view: View, count: int) -> Array:
+    def _look_alikes(self, view: FragmentView, count: int) -> Array:
         """The corners of the boxes beside the target that look most like it."""
         drawn = self.rng.integers(view.last_corner + 1, size=(FIRST_LOOK_ALIKES, 2))
         corners = np.concatenate([drawn, self._scan(view)])

@@ -69,7 +69,7 @@ def cluster(cells: Array, count: int, rng: np.random.Generator) -> Array:
     return atoms
 
 
-class Classifier:
+class CodeClassifier:
     """The linear classifier (s, b), with the logistic loss."""
 
     def __init__(self, length: int) -> None:

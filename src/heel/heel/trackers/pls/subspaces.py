@@ -75,7 +75,7 @@ class Subspace:
         self.vector = vector / max(float(vector @ unit(target)), 0.1)
 
 
-class Appearance:
+class SubspaceModel:
     """Up to `count` subspaces, the last used first."""
 
     def __init__(self, positives: Array, negatives: Array, count: int, components: int) -> None:

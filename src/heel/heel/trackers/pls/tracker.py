@@ -8,9 +8,9 @@ import numpy as np
 from heel.geometry import Box
 from heel.params import Params, param
 from heel.trackers.base import Tracker, bounded
-from heel.trackers.pls.coding import Classifier, Coder, Codes, shades
-from heel.trackers.pls.subspaces import Appearance
-from heel.trackers.pls.view import SIDE_PX, View, taper_for
+from heel.trackers.pls.coding import CodeClassifier, Coder, Codes, shades
+from heel.trackers.pls.subspaces import SubspaceModel
+from heel.trackers.pls.view import SIDE_PX, Neighbourhood, taper_for
 from heel.trackers.prediction import MovingBox
 from heel.trackers.presence import Levels, Presence
 from heel.trackers.window import local_maxima
@@ -88,19 +88,19 @@ class Pls(Tracker):
 
     def _init(self, image: Image, box: Box) -> None:
         self._taper = taper_for(box)
-        view = View(image, box, self._taper, REACH)
+        view = Neighbourhood(image, box, self._taper, REACH)
         positives, negatives = self._samples(view, np.zeros(5), rounds=2)
         count, components = self.params.subspaces, self.params.components
-        self.appearance = Appearance(positives, negatives, count, components)
+        self.appearance = SubspaceModel(positives, negatives, count, components)
         self._coder = Coder(positives, view.shape, self.rng)
         features = self._coder.code(np.concatenate([positives, negatives[:32]])).features
-        self._classifier = Classifier(features.shape[1])
+        self._classifier = CodeClassifier(features.shape[1])
         self._classifier.train(features, len(positives), epochs=10, rng=self.rng)
         self._start_at(box)
 
     def _correct(self, image: Image, box: Box) -> None:
         self._start_at(box)
-        self._learn(View(image, box, self._taper, REACH), np.zeros(5))
+        self._learn(Neighbourhood(image, box, self._taper, REACH), np.zeros(5))
 
     def _start_at(self, box: Box) -> None:
         self._track, self._turn = MovingBox(box), 0.0
@@ -110,7 +110,7 @@ class Pls(Tracker):
         self._frames += 1
         presence = self._presence
         reach = min(REACH + REACH_GROWTH * presence.lost_frames, LOST_REACH)
-        view = View(image, self._track.predicted, self._taper, reach)
+        view = Neighbourhood(image, self._track.predicted, self._taper, reach)
         motion, patch = self._search(view)
         fit = float(self._fit(patch))
         presence.judge(fit)
@@ -131,7 +131,7 @@ class Pls(Tracker):
         weights = self.appearance.subspaces[0].weights[0]
         return np.asarray(np.linalg.norm(weights.reshape(*self._taper.shape, -1), axis=2))
 
-    def _search(self, view: View) -> tuple[Array, Array]:
+    def _search(self, view: Neighbourhood) -> tuple[Array, Array]:
         """Minimise J from a few starts, alternating between p and the codes until it settles."""
         found = self._solve_codes(view, self._starts(view))
         for _ in range(ALTERNATIONS):
@@ -143,7 +143,7 @@ class Pls(Tracker):
         best = found.objective.argmin()
         return found.motions[best], found.patches[best]
 
-    def _starts(self, view: View) -> Array:
+    def _starts(self, view: Neighbourhood) -> Array:
         """The best shifts at the last size and turn, under the two subspaces last used."""
         fit = view.responses(self.appearance.vectors[:2], self._turn)
         steps = np.linspace(-1, 1, len(fit), dtype=np.float32)
@@ -151,7 +151,7 @@ class Pls(Tracker):
         cells = local_maxima(fit, radius=3, count=STARTS, above=fit.max() - START_MARGIN)
         return view.motions_at(cells, self._turn)
 
-    def _solve_codes(self, view: View, motions: Array) -> Candidates:
+    def _solve_codes(self, view: Neighbourhood, motions: Array) -> Candidates:
         """(6): the codes for fixed p, and with them the objective J of (4)."""
         patches = view.patches(motions)
         codes = self._coder.code(patches)
@@ -163,7 +163,7 @@ class Pls(Tracker):
         )
         return Candidates(motions, patches, codes, objective)
 
-    def _solve_motion(self, view: View, found: Candidates) -> Array:
+    def _solve_motion(self, view: Neighbourhood, found: Candidates) -> Array:
         """(5): p for fixed codes, by a parabola through three values of J along each probe."""
         motions = found.motions[:, None] + np.concatenate([np.zeros((1, 5)), PROBES, -PROBES])
         patches = view.patches(motions.reshape(-1, 5)).reshape(*motions.shape[:2], -1)
@@ -182,7 +182,7 @@ class Pls(Tracker):
         residual = ((shades(patches) - rebuilt) ** 2).sum(axis=-1)
         return np.asarray(1 - self._fit(patches) + CODING_WEIGHT * residual)
 
-    def _motion_cost(self, view: View, motions: Array) -> Array:
+    def _motion_cost(self, view: Neighbourhood, motions: Array) -> Array:
         across, down, width, height, turn = np.moveaxis(motions, -1, 0)
         return np.asarray(
             SHIFT_COST * np.hypot(across, down) / view.reach_px
@@ -191,7 +191,7 @@ class Pls(Tracker):
             + TURN_COST * (turn - TURN_KEPT * self._turn) ** 2
         )
 
-    def _learn(self, view: View, motion: Array) -> None:
+    def _learn(self, view: Neighbourhood, motion: Array) -> None:
         """Update the subspaces and the classifier, from this frame's samples alone."""
         positives, negatives = self._samples(view, motion)
         negatives = np.concatenate([negatives, self._look_alikes(view, motion)])
@@ -199,13 +199,13 @@ class Pls(Tracker):
         features = self._coder.code(np.concatenate([positives[:4], negatives[:8]])).features
         self._classifier.train(features, positives=4, epochs=2, rng=self.rng)
 
-    def _look_alikes(self, view: View, motion: Array) -> Array:
+    def _look_alikes(self, view: Neighbourhood, motion: Array) -> Array:
         """The patches beside the target that fit its subspace best."""
         fit = view.responses(self.appearance.vectors[:1], motion[4])
         peaks = view.motions_at(local_maxima(fit, 2, LOOK_ALIKES + 1, above=0), motion[4])
         return view.patches(peaks[np.hypot(*(peaks - motion)[:, :2].T) > LOOK_ALIKE_PX])
 
-    def _samples(self, view: View, motion: Array, rounds: int = 1) -> tuple[Array, Array]:
+    def _samples(self, view: Neighbourhood, motion: Array, rounds: int = 1) -> tuple[Array, Array]:
         """Patches on the target and on a ring around it (the paper's figure 1)."""
         jitter = self.rng.standard_normal((POSITIVES * rounds, 5)) * JITTER
         angles = self.rng.uniform(0, 2 * np.pi, NEGATIVES * rounds)

@@ -33,7 +33,7 @@ def taper_for(box: Box) -> Array:
     return (np.outer(down, across) ** TAPER).astype(np.float32)
 
 
-class View:
+class Neighbourhood:
     """The image within `reach` mean sides of `box`.
 
     Motion parameters p are rows of five, all 0 for the upright `box`: the shift across and down in
