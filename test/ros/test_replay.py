@@ -147,6 +147,8 @@ def test_a_replay_repeats_the_recorded_choices_orders_stops_and_scans(tmp_path):
         for service in topics.STOP, topics.RELEASE, topics.ENABLE, topics.FORGET:
             rig.call(service)
             play(3)
+        # This listener has a queue of its own, which may be behind the rig's.
+        rig.wait(lambda: max(by_frame(heard)) > rig.now - rig.PERIOD_SEC / 2)
     with Probe() as probe:
         again = probe.listen(Status, topics.STATUS)
         up = probe.heel("up", "--input", tmp_path / "run", "--lockstep", "--detector", "none")
