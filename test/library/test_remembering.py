@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from heel.arbiter import person_file, person_store
 from heel.arbiter.person_file import load_person, save_person
+from heel.detection.embedding import joined
 from heel.errors import InputError
 from heel.geometry import Box
 from heel.types import Appearance, Choice, State
@@ -33,6 +34,21 @@ def test_the_file_holds_only_embeddings_and_only_its_owner_can_read_it(tmp_path)
     assert np.array_equal(load_person(path).embeddings, PERSON.embeddings)
 
 
+def test_a_person_saved_in_version_1_opens_as_one_saved_today(tmp_path):
+    features, colours = RNG.random((3, 512)) ** 4, RNG.random((3, 1750))
+    old = np.hstack(
+        [
+            share**0.5 * part / np.linalg.norm(part, axis=1, keepdims=True)
+            for part, share in ((features, 0.75), (colours, 0.25))
+        ]
+    )
+    for descriptor, expected in ("osnet", list(map(joined, features, colours))), ("colour", old):
+        np.savez(tmp_path / "ada.npz", version=1, descriptor=descriptor, embeddings=old)
+        loaded = load_person(tmp_path / "ada.npz").embeddings
+        assert loaded.dtype == np.float32
+        np.testing.assert_allclose(loaded, expected, atol=1e-6)
+
+
 def test_another_file_is_not_replaced(tmp_path):
     (path := tmp_path / "walk.mp4").write_text("footage")
     with pytest.raises(InputError, match="is not a saved person"):
@@ -43,7 +59,7 @@ def test_another_file_is_not_replaced(tmp_path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": person_file.VERSION + 1}, "format version 2"),
+        ({"version": person_file.VERSION + 1}, "format version 3"),
         ({"embeddings": np.array([{}], object)}, "damaged"),
         ({"embeddings": np.full((2, 4), np.nan)}, "damaged"),
         ({"embeddings": np.ones(1)}, "damaged"),

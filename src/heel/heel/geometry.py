@@ -13,6 +13,9 @@ from heel.errors import InputError
 Size = tuple[int, int]
 """An image's width and height."""
 
+TOUCHING_IOU = 0.2
+"""Two boxes that overlap this much may be meant for one person."""
+
 
 class Box(NamedTuple):
     x: float
@@ -50,13 +53,19 @@ class Box(NamedTuple):
         right, bottom = min(self.right, other.right), min(self.bottom, other.bottom)
         return Box(x, y, max(right - x, 0.0), max(bottom - y, 0.0))
 
+    def shared_area(self, other: Box) -> float:
+        """That of the intersection. Most pairs in a crowd are side by side, and return early."""
+        if self.x >= other.x + other.w or other.x >= self.x + self.w:
+            return 0.0
+        return self.intersection(other).area
+
     def iou(self, other: Box) -> float:
-        shared = self.intersection(other).area
+        shared = self.shared_area(other)
         return min(shared / (self.area + other.area - shared), 1.0) if shared > 0 else 0.0
 
     def share_in(self, other: Box) -> float:
         """How much of this box's area lies inside the other, from 0 to 1."""
-        shared = self.intersection(other).area
+        shared = self.shared_area(other)
         return min(shared / self.area, 1.0) if shared > 0 else 0.0
 
     def clipped(self, size: Size) -> Box:

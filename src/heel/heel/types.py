@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any, NamedTuple
 
@@ -130,6 +130,10 @@ class DetectionRequest:
     """Bystanders who need no new embedding."""
     embed_focus: bool = False
     """Embed `focus` itself too, as a last detection with a score of 0."""
+    like: NDArray[np.float32] | None = field(default=None, compare=False)
+    """The target's mean embedding. Away from `focus`, those in other colours are not embedded."""
+    coarse_side: int = 0
+    """Look at this size too. At `side`, someone who fills the frame may be missed."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,6 +141,8 @@ class Detection:
     box: Box
     score: float
     embedding: NDArray[np.float32] | None = None
+    unlike: bool = False
+    """Their colours are too far from the request's `like` to be worth an embedding."""
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The library's types as ROS messages, and back."""
 
+from array import array
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,6 +14,7 @@ from heel.geometry import Box
 from heel.mounting import Mounting
 from heel.recording.messages import split_stamp
 from heel.types import (
+    Array,
     Candidate,
     Detection,
     DetectionRequest,
@@ -89,6 +91,14 @@ def from_reset(reset: msg.Reset) -> Reset:
     return Reset(reset.generation, from_time(reset.stamp), from_optional(reset.box), reset.fresh)
 
 
+def _to_floats(vector: Array | None) -> "array[float]":
+    return array("f", b"" if vector is None else vector.astype(np.float32).tobytes())
+
+
+def _from_floats(floats: bytes) -> Array | None:
+    return np.frombuffer(floats, np.float32) if floats else None
+
+
 def to_request(request: DetectionRequest) -> msg.DetectionRequest:
     return msg.DetectionRequest(
         stamp=to_time(request.stamp),
@@ -98,6 +108,8 @@ def to_request(request: DetectionRequest) -> msg.DetectionRequest:
         focus=_to_optional(request.focus),
         known=[to_box(box) for box in request.known],
         embed_focus=request.embed_focus,
+        like=_to_floats(request.like),
+        coarse_side=int(request.coarse_side),
     )
 
 
@@ -110,15 +122,21 @@ def from_request(request: msg.DetectionRequest) -> DetectionRequest:
         focus=from_optional(request.focus),
         known=tuple(map(from_box, request.known)),
         embed_focus=request.embed_focus,
+        like=_from_floats(request.like),
+        coarse_side=request.coarse_side,
     )
 
 
 def to_detections(detections: Detections) -> msg.Detections:
-    items = []
-    for detection in detections.items:
-        items.append(msg.Detection(box=to_box(detection.box), score=float(detection.score)))
-        if detection.embedding is not None:
-            items[-1].embedding.frombytes(detection.embedding.astype(np.float32).tobytes())
+    items = [
+        msg.Detection(
+            box=to_box(item.box),
+            score=float(item.score),
+            embedding=_to_floats(item.embedding),
+            unlike=item.unlike,
+        )
+        for item in detections.items
+    ]
     return msg.Detections(
         stamp=to_time(detections.stamp),
         region=to_box(detections.region),
@@ -129,11 +147,7 @@ def to_detections(detections: Detections) -> msg.Detections:
 
 def from_detections(detections: msg.Detections) -> Detections:
     items = tuple(
-        Detection(
-            from_box(item.box),
-            item.score,
-            np.frombuffer(item.embedding, np.float32) if item.embedding else None,
-        )
+        Detection(from_box(item.box), item.score, _from_floats(item.embedding), item.unlike)
         for item in detections.items
     )
     stamp, region = from_time(detections.stamp), from_box(detections.region)

@@ -149,7 +149,10 @@ class Arbiter(ABC):
 
     def judge(self, detections: Detections) -> None:
         """Take in the detector's answer, which may be about a frame that has passed."""
-        self.descriptor = detections.descriptor or self.descriptor
+        before, self.descriptor = self.descriptor, detections.descriptor or self.descriptor
+        if before not in ("", self.descriptor) and self.appearance():
+            log.warning(f"the detector came back with '{self.descriptor}' embeddings; choose again")
+            self.forget()
         if self._chosen_at is None or not self._chosen_at <= detections.stamp <= self._stamp + 1:
             return
         self._asked_at = self._waiting_since = None
@@ -257,9 +260,6 @@ class Arbiter(ABC):
         fresh = fresh or bool(self._reset and self._reset.fresh)
         self._reset = self._ordered = Reset(self._ordered.generation + 1, stamp, box, fresh)
         self._ordered_at = self._stamp
-
-    def _whole_frame(self, side: int) -> DetectionRequest:
-        return DetectionRequest(self._stamp, Box(0.0, 0.0, *self._size), side)
 
     # The rest is the arbiter's own.
 

@@ -8,11 +8,11 @@ import numpy as np
 
 from heel.arbiter.camera_motion import Pan
 from heel.arbiter.gallery import VIEW_SEC, Gallery, Similarity
-from heel.arbiter.likelihood import AppearanceModel
-from heel.arbiter.observation import SURE_SCORE, Observation, same_body
+from heel.arbiter.likelihood import AppearanceModel, weight_of
+from heel.arbiter.observation import CLEAR, WEAK_SCORE, Observation, same_body, sureness
 from heel.arbiter.params import ArbiterParams
-from heel.arbiter.tracks import Odds, PersonTrack, Tracks, assign
-from heel.geometry import Box, Size
+from heel.arbiter.tracks import GATE, Odds, PersonTrack, Tracks, assign
+from heel.geometry import TOUCHING_IOU, Box, Size
 from heel.types import Estimate
 
 ANYWHERE = -1.0
@@ -32,6 +32,9 @@ so a look-alike must not add up to the target by being looked at often."""
 LEARN = 0.98
 """The probability needed to learn. A mistake would outlast the crossing that made it."""
 
+POOR = 1 / 2
+"""A first view that shows less of the body may be mostly of someone else."""
+
 Matches = Mapping[Observation, PersonTrack]
 Places = Mapping[tuple[PersonTrack, Observation], float]
 
@@ -47,6 +50,11 @@ class Look:
     observations: list[Observation]
     tracked: Estimate | None
 
+    def agrees_with(self, seen: Observation) -> bool:
+        """Whether the tracker, if it has a box, is on this person."""
+        box = self.tracked and self.tracked.box
+        return not box or seen.body(box).iou(box) >= TOUCHING_IOU
+
 
 class Belief:
     def __init__(self, gallery: Gallery, model: AppearanceModel) -> None:
@@ -54,7 +62,7 @@ class Belief:
         self.target: PersonTrack | None = None
         self.others = Tracks()
         self._model = model
-        self._trust = 1.0
+        self.trust = 1.0
         """The weight of appearance: less than 1 while the gallery has no clear view."""
         self._twin: PersonTrack | None = None
         """The latest track of a bystander who is dressed like the target."""
@@ -82,7 +90,8 @@ class Belief:
     ) -> tuple[Observation, Box] | None:
         """Take in a look. If the target is in it, returns their view and their whole body.
 
-        While the target is `held`, someone in their place needs only the lower threshold.
+        While the target is `held`, someone in their place needs only the lower threshold, unless
+        taking them would overrule the tracker.
         """
         odds, matches = self._weigh(params, look)
         elsewhere = [
@@ -92,7 +101,7 @@ class Belief:
 
         embedded = (one for one in odds if one.embedding is not None)
         best = max(embedded, key=lambda one: odds[one].total, default=None)
-        in_place = held and best is not None and odds[best].prior > 0
+        in_place = held and best is not None and odds[best].prior > 0 and look.agrees_with(best)
         if best and chances[best] < (params.release if in_place else params.acquire):
             best = None
         rest = [one for one in odds if one is not best]
@@ -107,8 +116,10 @@ class Belief:
         if not in_place:
             self._ceiling = target.odds.total
         self._ceiling = max(self._ceiling, _by_looks(target.odds))
-        if target.probability >= LEARN and best.embedding is not None:
-            if self._trust < best.visible:
+        # A poor first view cannot make anyone sure, so the first clear one replaces it sooner.
+        needed = params.acquire if best.clear and self.trust < POOR else LEARN
+        if target.probability >= needed and best.embedding is not None:
+            if self.trust < best.visible:
                 self._seed(best)
             elif best.clear and look.stamp // VIEW_SEC != self._learned_at // VIEW_SEC:
                 self._learned_at = look.stamp
@@ -134,10 +145,14 @@ class Belief:
         links = {(t, s): place + self._same_person(t.view, s) for (t, s), place in places.items()}
         if self.target:
             # Every link counts likeness to its own person only. Between twins, place then decides.
-            own = {s: self._model.same_person(one.target, s.visible) for s, one in alike.items()}
-            links |= {
-                (self.target, s): p + self._trust * own.get(s, 0.0) for s, p in priors.items()
+            own = {
+                s: max(
+                    self.trust * self._model.same_person(one.target, s.visible),
+                    self._same_person(self.target.view, s),
+                )
+                for s, one in alike.items()
             }
+            links |= {(self.target, s): p + own.get(s, 0.0) for s, p in priors.items()}
         matches = {seen: track for seen, track in assign(links).items() if track is not self.target}
 
         odds = {}
@@ -151,7 +166,7 @@ class Belief:
         for seen, each in odds.items():
             excuse = self._excuse(seen, places, matches, alike.get(seen))
             excuse *= params.remember_bystanders
-            odds[seen] = each._replace(excuse=excuse - math.log(min(seen.score / SURE_SCORE, 1.0)))
+            odds[seen] = each._replace(excuse=excuse - math.log(sureness(seen.score)))
         return odds, matches
 
     def _prior(self, look: Look, seen: Observation) -> float:
@@ -169,12 +184,12 @@ class Belief:
     def _evidence(self, seen: Observation, similarity: Similarity | None) -> float:
         """What the view says for the target."""
         if similarity is None:
-            return 0.0
+            return 2 * GATE * weight_of(seen.visible) * seen.unlike
         # With no good view of the target, looking like a bystander still counts against someone.
         theirs = Similarity(similarity.rival, views=max(len(self.gallery.others), 1))
         known = max(self._model.log_ratio(theirs, seen.visible), 0.0)
         ratio = self._model.log_ratio(similarity, seen.visible)
-        return self._trust * ratio - (1 - self._trust) * known
+        return self.trust * ratio - (1 - self.trust) * known
 
     def _with_twin(
         self, look: Look, seen: Observation, similarity: Similarity, matches: Matches
@@ -235,10 +250,10 @@ class Belief:
     def _seed(self, view: Observation) -> None:
         """Until there is a clear view, each better one is learned, and a poor one gives way."""
         assert view.embedding is not None
-        if self._trust < 1 / 2:
+        if self.trust < POOR:
             self.gallery.target.clear()
         self.gallery.target.add(view.embedding)
-        self._trust = 1.0 if view.clear else view.visible
+        self.trust = 1.0 if view.clear else view.visible
 
     def _set_apart(self, target: Box, people: Matches) -> None:
         """Whoever is seen together with the target is someone else."""
@@ -246,12 +261,14 @@ class Belief:
             alike = None if seen.embedding is None else self.gallery.similarity(seen.embedding)
             if same_body(seen.box, target):
                 # It is a second box on the target, unless it is nearer and looks like someone else.
-                if seen.box.area > target.area and not (alike and alike.target > self._model.usual):
+                nearer = seen.score >= WEAK_SCORE and seen.box.area > target.area
+                if nearer and not (alike and alike.target > self._model.usual):
                     track.set_apart()
                 continue
             track.set_apart()
             if alike and seen.embedding is not None:
-                self.gallery.others.add(seen.embedding)
+                if seen.box.share_in(target) < 1 - CLEAR:  # Else it shows the target too.
+                    self.gallery.others.add(seen.embedding)
                 if self._is_twin(seen, alike, target):
                     self._twin = track
 
@@ -270,7 +287,9 @@ def _by_looks(odds: Odds) -> float:
 def _continued(track: PersonTrack, seen: Observation, odds: Odds, link: float) -> Odds:
     """Add a track's past, which counts for no more than the match that links it to this view."""
     # Views of one person are much alike, so a new one replaces the old as far as it shows them.
-    kept = track.odds.evidence * (1 - RENEWAL * seen.visible * (seen.embedding is not None))
+    kept = track.odds.evidence * (
+        1 - RENEWAL * seen.visible * (seen.embedding is not None or seen.unlike)
+    )
     kept = min(kept, 0.0) if track.beside else kept  # A bystander's looks prove nothing.
     track.apart = min(track.apart, link - max(odds.prior, 0.0))
     # Someone first seen where the target could not be gains nothing by coming nearer.

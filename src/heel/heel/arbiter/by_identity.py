@@ -13,13 +13,14 @@ from heel.arbiter.machine import Event
 from heel.arbiter.observation import (
     CLEAR,
     SAME_BODY,
+    WEAK_SCORE,
     Observation,
     covered_share,
     observe,
     same_body,
 )
 from heel.arbiter.params import ArbiterParams
-from heel.arbiter.scheduler import FRAME_EMBEDS, DetectionScheduler
+from heel.arbiter.scheduler import DetectionScheduler, first_look
 from heel.arbiter.tracks import GATE, PersonTrack
 from heel.detection.identity_params import IdentityParams
 from heel.errors import InputError
@@ -39,7 +40,10 @@ SURE_CONFIDENCE = 0.6
 """A tracker that is less sure gets no long gaps between checks, and depth does not vouch for it."""
 
 FRESH_SEC = 0.5
-"""For this long a look at a bystander is shown, and one at a plain stranger is not repeated."""
+"""For this long a look at a bystander is shown."""
+
+KNOWN_SEC = 1.2
+"""For this long a plain stranger is not embedded again."""
 
 log = logging.getLogger(__name__)
 
@@ -66,6 +70,10 @@ class IdentityArbiter(Arbiter):
         self._left_at = self._looked_at = self._answered_at = -math.inf
         self._haste = 1.0
         self._ever_detected = False
+        self._unsure_at = math.inf
+        """The first frame since the last sighting in which the tracker was unsure or astray."""
+        self._refuted = False
+        """A check has overruled the tracker, so only a sighting brings the target back."""
 
     def _on_break(self) -> None:
         self._lose()
@@ -105,7 +113,17 @@ class IdentityArbiter(Arbiter):
 
     def _on_estimate(self, estimate: Estimate) -> None:
         if estimate.confidence < self._params.min_confidence or self._carried_off(estimate.box):
+            self._unsure_at = min(self._unsure_at, self._stamp)
             self._raise(Event.HIDDEN)
+        elif self.state is State.OCCLUDED and self._has_recovered(estimate):
+            self._raise(Event.FOUND)
+
+    def _has_recovered(self, estimate: Estimate) -> bool:
+        """Whether the tracker is sure again, and where the target's own course leads."""
+        target = self._belief and self._belief.target
+        if not target or self._refuted or estimate.confidence < SURE_CONFIDENCE:
+            return False
+        return target.predict(self._stamp, self._camera.pan).log_ratio(estimate.box) > 0
 
     def _carried_off(self, box: Box) -> bool:
         """Whether the tracker has left the target's course, and is on a bystander."""
@@ -132,23 +150,28 @@ class IdentityArbiter(Arbiter):
             lead = max(suspects, key=lambda one: one.probability, default=belief.target)
             focus = self._where(lead) if lead else Box(0.0, 0.0, *self._size)
             # Of several suspects none gets a closer look, or it would win by being looked at more.
-            haste = 2.0 if len(suspects) == 1 or self.state is State.OCCLUDED else 0.0
+            haste = 2.0 if len(suspects) == 1 else float(self.state is State.OCCLUDED)
         request = self._scheduler.plan(
             self._params, self._stamp, self._size, self.state, focus, haste=haste
         )
-        return request and replace(request, known=self._known(belief, focus))
+        if request is None:
+            return request
+        # In a crop, everyone is near enough to be confused with the target.
+        screened = belief.target and belief.trust == 1 and request.region.w >= self._size[0]
+        like = belief.gallery.target.mean if screened else None
+        return replace(request, known=self._known(belief, focus), like=like)
 
     def _known(self, belief: Belief, focus: Box) -> tuple[Box, ...]:
         """Those for whom another embedding could not change the answer."""
         boxes = (
             self._where(track)
             for track in belief.others
-            if self._stamp - track.viewed_at < FRESH_SEC and track.odds.evidence < GATE
+            if self._stamp - track.viewed_at < KNOWN_SEC and track.odds.evidence < GATE
         )
         return tuple(box for box in boxes if box.iou(focus) < self._params.iou_threshold)
 
     def _plan_first_look(self) -> DetectionRequest | None:
-        request = replace(self._whole_frame(self._params.frame_side_px), embed=FRAME_EMBEDS)
+        request = first_look(self._stamp, self._size, self._params.frame_side_px)
         if self.state is State.TRACKING:
             box = self._estimate.box.clipped(self._size)
             return replace(request, focus=box, embed_focus=True)
@@ -193,8 +216,9 @@ class IdentityArbiter(Arbiter):
         views = [one for one in look.observations if one.embedding is not None]
         view = max(views, key=lambda one: one.box.iou(chosen.box), default=None)
         if view is None or view.box.iou(chosen.box) < SAME_BODY:
-            given = replace(detections, items=(replace(chosen, score=1.0), *detections.items))
-            view = observe(given, self._size)[0]
+            # Something may be hiding the person, so this view is not a clear one.
+            given = replace(chosen, score=WEAK_SCORE)
+            view = observe(replace(detections, items=(given, *detections.items)), self._size)[0]
         self._new_belief().start(look, view, chosen.box)
         self._looked_at, self._answered_at = detections.stamp, self._stamp
 
@@ -215,14 +239,15 @@ class IdentityArbiter(Arbiter):
         if detections.stamp < self._looked_at:
             return
         self._looked_at, self._answered_at = detections.stamp, self._stamp
-        look, tracking = self._look(detections), self.state is State.TRACKING
-        sighting = self._belief.update(self._params, look, held=tracking)
+        look = self._look(detections)
+        held = self.state is not State.LOST and not self._refuted and look.stamp < self._unsure_at
+        sighting = self._belief.update(self._params, look, held=held)
         if look.searched.w < self._size[0] and look.tracked:
             self._scheduler.report(sighting[0].score if sighting else 0.0)
         self._haste = 2.0
         if sighting:
             self._confirm(look, *sighting)
-        elif tracking and look.tracked:
+        elif look.tracked and look.tracked.confidence >= self._params.min_confidence:
             self._miss(self._belief, look, look.tracked)
 
     def _confirm(self, look: Look, seen: Observation, body: Box) -> None:
@@ -233,10 +258,12 @@ class IdentityArbiter(Arbiter):
             return
         if body.share_in_view(self._size) < self._params.min_in_view:
             if not tracking:
+                self._unsure_at, self._refuted = math.inf, False
                 self._found(self._stamp, now, seen.score)  # The camera has since turned to them.
             return
         if look.stamp < self._left_at:
             return  # Old news: it would put them back where they were before they left.
+        self._unsure_at, self._refuted = math.inf, False
         self._iou = look.tracked.box.iou(body) if look.tracked else 0.0
         strayed = self._iou < self._params.iou_threshold
         lowest = self._trackers.grade(look.stamp, body)
@@ -245,9 +272,7 @@ class IdentityArbiter(Arbiter):
             self._estimate = Estimate(now, seen.score)
         elif lowest < (CLEAR if seen.clear else SAME_BODY):  # A covered body's box is less exact.
             self._order(look.stamp, body, fresh=False)
-        alone = all(one is seen or not one.box.iou(body) for one in look.observations)
-        calm = alone and seen.clear and not strayed
-        self._haste = 1 / 2 if calm else 1.0
+        self._haste = 1 / 2 if seen.clear and self._iou > SAME_BODY else 1.0
 
     def _miss(self, belief: Belief, look: Look, tracked: Estimate) -> None:
         """A check did not find the target in the tracker's box. It may be the detector's fault."""
@@ -268,4 +293,5 @@ class IdentityArbiter(Arbiter):
         if self._params.crossing_sec and covered and course.iou(box) >= self._params.iou_threshold:
             on_another, patience = False, max(patience, self._params.crossing_sec)
         if on_another or belief.unseen_sec(self._stamp) > patience:
+            self._refuted = True
             self._raise(Event.HIDDEN)

@@ -4,15 +4,14 @@ import math
 
 from heel.arbiter import choosing
 from heel.arbiter.base import CLICK_SEC, REPEAT_SEC
+from heel.arbiter.observation import WEAK_SCORE
+from heel.arbiter.scheduler import first_look
 from heel.errors import InputError
-from heel.geometry import Box, Size
+from heel.geometry import TOUCHING_IOU, Box, Size
 from heel.types import Choice, Detection, DetectionRequest, Detections
 
 _NEAREST_SEC = 1.0
 """How long the default choice looks. A place gets `CLICK_SEC`."""
-
-_IN_BOX_IOU = 0.2
-_EMBEDDED = 8
 
 
 class ChoiceCheck:
@@ -39,7 +38,7 @@ class ChoiceCheck:
             return None
         self._began, self._asked_at, self._size = min(self._began, stamp), stamp, size
         self._waiting = True
-        return DetectionRequest(stamp, Box(0.0, 0.0, *size), self._side_px, _EMBEDDED)
+        return first_look(stamp, size, self._side_px)
 
     def judge(self, detections: Detections) -> Detection | None:
         """The chosen one, or None to look again. It raises `InputError` if nobody is there."""
@@ -49,13 +48,13 @@ class ChoiceCheck:
             return None  # The answer to an earlier request.
         self.looked, self._waiting = True, False
         if box := choice.box:
-            there = any(item.box.iou(box) >= _IN_BOX_IOU for item in items)
+            there = any(item.box.iou(box) >= TOUCHING_IOU for item in items)
             chosen = Detection(box.clipped(self._size), 1.0) if there else None
         elif choice.point:
             chosen = choosing.under_point(items, choice.point)
         else:
             chosen = self._default.pick(items, self._size, patient=waited_sec < CLICK_SEC)
-            self._doubtful = any(item.score >= choosing.MIN_SCORE for item in items)
+            self._doubtful = any(item.score >= WEAK_SCORE for item in items)
         if not chosen and waited_sec >= (CLICK_SEC if choice.box or choice.point else _NEAREST_SEC):
             raise InputError(self.refusal)
         return chosen

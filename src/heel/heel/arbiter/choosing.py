@@ -4,11 +4,9 @@ import math
 from collections import deque
 from collections.abc import Sequence
 
+from heel.arbiter.observation import WEAK_SCORE
 from heel.geometry import Box, Size
 from heel.types import Detection
-
-MIN_SCORE = 0.5
-"""A robot should not set off after what may be a coat on a hook."""
 
 FAR_NEARER = 2.0
 """Whoever stands before the robot is not passed over for someone this many times as far away."""
@@ -34,9 +32,9 @@ class DefaultChoice:
             offset = 2 * item.box.cx / size[0] - 1
             return item.box.h * math.exp(-2 * offset**2)
 
-        sure = (item for item in items if item.score >= MIN_SCORE)
+        sure = (item for item in items if item.score >= WEAK_SCORE)
         best = max(sure, key=lambda item: merit(item) * item.score, default=None)
-        doubt = max((merit(item) for item in items if item.score < MIN_SCORE), default=0.0)
+        doubt = max((merit(item) for item in items if item.score < WEAK_SCORE), default=0.0)
         self._doubts.append(doubt)
         if best and max(self._doubts) <= FAR_NEARER * merit(best):
             return None if patient and doubt > merit(best) else best

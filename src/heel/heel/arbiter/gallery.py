@@ -1,5 +1,6 @@
 """Remember what the target looks like, and what the others look like."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +38,12 @@ class Views:
     def __len__(self) -> int:
         return len(self.rows)
 
+    @cached_property
+    def mean(self) -> Array:
+        """Of length 1."""
+        total: Array = self.rows.sum(axis=0)
+        return total / max(float(np.linalg.norm(total)), 1e-9)
+
     def nearest(self, embedding: Array) -> float:
         return float((self.rows @ embedding).max())
 
@@ -53,6 +60,7 @@ class Views:
             self.rows[slot] = embedding
         self._products[:, slot] = self.rows @ embedding
         self._products[slot] = 0
+        vars(self).pop("mean", None)
 
 
 class Gallery:
@@ -61,8 +69,6 @@ class Gallery:
         self.others = Views(params.others)
 
     def similarity(self, embedding: Array) -> Similarity:
-        mean = self.target.rows.mean(axis=0)
-        to_mean = float(mean @ embedding / max(np.linalg.norm(mean), 1e-9))
-        to_target = (self.target.nearest(embedding) + to_mean) / 2
+        to_target = (self.target.nearest(embedding) + float(self.target.mean @ embedding)) / 2
         rival = self.others.nearest(embedding) if len(self.others) else 0.0
         return Similarity(to_target, rival, len(self.target))

@@ -21,6 +21,9 @@ FOOT_BAND = 0.1
 SURE_SCORE = 0.7
 """The detector scores a whole body at least this, and a limb less."""
 
+WEAK_SCORE = 0.5
+"""A detection that scores less may be a second box on someone, or a coat on a hook."""
+
 SAME_BODY = 0.6
 """A box with this share inside another may be a second detection of one person."""
 
@@ -43,6 +46,8 @@ class Observation:
     range_m: float | None = None
     at_edge: bool = False
     """Of the image, on its left or right."""
+    unlike: bool = False
+    """Their colours rule them out, so they were not embedded."""
 
     @property
     def clear(self) -> bool:
@@ -71,7 +76,7 @@ def observe(detections: Detections, size: Size, depth: Depth | None = None) -> l
     for item in detections.items:
         box = item.box
         covers = [
-            (share, other.box.cx)
+            (share * sureness(other.score), other.box.cx)
             for other in detections.items
             if other is not item and other.score and (share := covered_share(box, other.box))
         ]
@@ -81,13 +86,20 @@ def observe(detections: Detections, size: Size, depth: Depth | None = None) -> l
             visible *= CUT * min(box.w / (ASPECT * box.h), 1.0)
         elif visible < CLEAR:
             cut = 1 if max(covers)[1] > box.cx else -1
-        visible = max(visible * min(item.score / SURE_SCORE, 1.0), LEAST_VISIBLE)
+        visible = max(visible * sureness(item.score), LEAST_VISIBLE)
         range_m = None if depth is None else measure_range(depth, box, size)
         at_edge = bool(_side_cut(box, Box(0.0, 0.0, *size)))
         observations.append(
-            Observation(box, item.score, item.embedding, visible, cut, range_m, at_edge)
+            Observation(
+                box, item.score, item.embedding, visible, cut, range_m, at_edge, item.unlike
+            )
         )
     return observations
+
+
+def sureness(score: float) -> float:
+    """From 0 to 1: how far a detection with this score stands for a whole person."""
+    return min(score / SURE_SCORE, 1.0)
 
 
 def _side_cut(box: Box, area: Box) -> int:

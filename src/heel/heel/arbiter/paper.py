@@ -3,7 +3,8 @@
 import math
 
 from heel.arbiter.base import Arbiter
-from heel.arbiter.choosing import MIN_SCORE
+from heel.arbiter.observation import WEAK_SCORE
+from heel.geometry import Box
 from heel.types import DetectionRequest, Detections, Estimate, State
 
 
@@ -19,7 +20,7 @@ class PaperArbiter(Arbiter):
         if self._frames_to_go > 0:
             return None
         self._frames_to_go = self._params.paper_period_frames
-        return self._whole_frame(self._params.frame_side_px)
+        return DetectionRequest(self._stamp, Box(0.0, 0.0, *self._size), self._params.frame_side_px)
 
     def _judge(self, detections: Detections) -> None:
         tracked = (
@@ -31,7 +32,7 @@ class PaperArbiter(Arbiter):
             return
         # The paper's scenes hold one person. Of several, take the nearest to the box.
         nearest = min(
-            (item for item in detections.items if item.score >= MIN_SCORE),
+            (item for item in detections.items if item.score >= WEAK_SCORE),
             key=lambda item: math.dist((*item.box[:2], item.box.h), (*box[:2], box.h)),
             default=None,
         )

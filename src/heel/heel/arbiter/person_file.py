@@ -8,11 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
+from heel.detection.embedding import FEATURES, joined
 from heel.errors import InputError
 from heel.types import Appearance
 
-VERSION = 1
-"""It goes up whenever a descriptor changes, as old embeddings then mean something else."""
+VERSION = 2
+"""It goes up whenever a descriptor changes. In version 1, OSNet's part had no root taken."""
 
 MAX_BYTES = 16 << 20
 """Unpacked. The largest gallery takes under a third of this."""
@@ -50,9 +51,9 @@ def load_person(path: str | Path) -> Appearance:
         raise damaged
     try:
         with np.load(path, allow_pickle=False) as archive:
-            if (version := int(archive["version"])) != VERSION:
+            if not 1 <= (version := int(archive["version"])) <= VERSION:
                 raise InputError(
-                    f"{path} has format version {version}, and this Heel reads {VERSION}; "
+                    f"{path} has format version {version}, and this Heel reads 1 to {VERSION}; "
                     "remember the person again"
                 )
             descriptor, rows = str(archive["descriptor"]), archive["embeddings"].astype(np.float32)
@@ -62,6 +63,8 @@ def load_person(path: str | Path) -> Appearance:
         raise damaged from error
     if rows.ndim != 2 or not rows.size or not np.allclose(np.linalg.norm(rows, axis=1), 1, 0.01):
         raise damaged
+    if version == 1 and descriptor == "osnet":
+        rows = np.array([joined(row[:FEATURES], row[FEATURES:]) for row in rows])
     return Appearance(descriptor, rows)
 
 

@@ -2,21 +2,22 @@
 
 import math
 
-from heel.arbiter.choosing import MIN_SCORE
+from heel.arbiter.observation import WEAK_SCORE
 from heel.arbiter.params import ArbiterParams
 from heel.geometry import Box, Size
 from heel.types import DetectionRequest, State
 
-PERSON_PX = 80
+PERSON_PX = 64
 """The detector finds a person of this height in its input about as well as a larger one."""
 
 MIN_FRAME_SIDE_PX = 256
+"""At this size it finds someone who fills the frame, whom it may miss at a larger one."""
 
-SHARP_EVERY = 4
-"""One search in this many is at full size, as the target may come back far away."""
+OTHER_SIZE_EVERY = 6
+"""One search in this many is for a near target if they were far, or a far one if they were near."""
 
-MAX_ZOOM = 2
-"""A crop's input grows by up to this many half octaves while the target is missed or scores low."""
+ZOOM = 2**0.5
+"""A crop's input is this much larger after the target is missed or scores low."""
 
 CROP_HEIGHTS = 1.25
 """A crop's height, in the person's."""
@@ -32,7 +33,7 @@ class DetectionScheduler:
     def __init__(self) -> None:
         self._asked_at = self._frame_at = -math.inf
         self._searches = 0
-        self._zoom = 0
+        self._zoomed = False
 
     def plan(
         self,
@@ -58,8 +59,8 @@ class DetectionScheduler:
         return self._crop(params, stamp, size, focus)
 
     def report(self, score: float) -> None:
-        """The detector's score for the target in a crop, or 0. Each whole frame undoes one step."""
-        self._zoom = min(self._zoom + (score < MIN_SCORE), MAX_ZOOM)
+        """The detector's score for the target in a crop, or 0. A whole frame ends the zoom."""
+        self._zoomed |= score < WEAK_SCORE
 
     def _crop(
         self, params: ArbiterParams, stamp: float, size: Size, focus: Box
@@ -72,7 +73,7 @@ class DetectionScheduler:
         seen = region.clipped(size)
         if min(seen.w, seen.h) < 2:
             return None
-        side = round(2 ** (self._zoom / 2) * params.crop_side_px)
+        side = round(ZOOM**self._zoomed * params.crop_side_px)
         return DetectionRequest(
             stamp, region._replace(x=seen.x, w=seen.w), side, CROP_EMBEDS, focus
         )
@@ -81,13 +82,20 @@ class DetectionScheduler:
         self, params: ArbiterParams, stamp: float, size: Size, state: State, focus: Box
     ) -> DetectionRequest:
         self._searches += 1
-        self._zoom = max(self._zoom - 1, 0)
-        side = params.frame_side_px
-        if state in (State.TRACKING, State.OCCLUDED) or self._searches % SHARP_EVERY:
-            enough = 32 * round(max(size) * PERSON_PX / focus.h / 32)
-            side = min(max(enough, MIN_FRAME_SIDE_PX), side, max(size))
+        self._zoomed = False
+        enough = 32 * round(max(size) * PERSON_PX / focus.h / 32)
+        side = min(max(enough, MIN_FRAME_SIDE_PX), params.frame_side_px, max(size))
+        if state not in (State.TRACKING, State.OCCLUDED) and not self._searches % OTHER_SIZE_EVERY:
+            least, most = MIN_FRAME_SIDE_PX, params.frame_side_px
+            side = least if side > (least + most) / 2 else most
         whole = Box(0.0, 0.0, *size)
         return DetectionRequest(stamp, whole, side, FRAME_EMBEDS, focus)
+
+
+def first_look(stamp: float, size: Size, side: int) -> DetectionRequest:
+    """For a choice, which must pass nobody over. So it looks at two sizes, and embeds more."""
+    whole = Box(0.0, 0.0, *size)
+    return DetectionRequest(stamp, whole, side, 2 * FRAME_EMBEDS, coarse_side=MIN_FRAME_SIDE_PX)
 
 
 def _due(last: float, stamp: float, period: float) -> bool:

@@ -81,7 +81,9 @@ class PersonTrack:
         if seen.clear or self.range_m is None:
             self.range_m = seen.range_m
         if seen.embedding is not None:
-            self.view, self.viewed_at = seen, stamp
+            self.view = seen
+        if seen.embedding is not None or seen.unlike:
+            self.viewed_at = stamp
         return body if seen.clear else self.predict(stamp, pan).box
 
 

@@ -36,6 +36,10 @@ class ColourStripes:
         """`relative` measures lightness against the box's own, which a shadow does not change."""
         self._relative = relative
 
+    def screen(self, image: Image, box: Box, gains: Array, like: Array) -> float:
+        """Everyone passes, as no test is cheaper than the embedding."""
+        return 0.0
+
     def embed(self, image: Image, box: Box, gains: Array) -> Array:
         """A vector of length 1. The product of two is their mean Bhattacharyya coefficient."""
         pixels = crop(image, box, (_WIDTH, _HEIGHT)) * gains

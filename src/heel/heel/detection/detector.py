@@ -106,6 +106,13 @@ class Detector:
         return np.hstack([corners, rows[:, 2:]]), scores[scores > self._min_score]
 
 
+def merged(first: list[Detection], second: list[Detection]) -> list[Detection]:
+    """Two looks at one image, with the better of each pair of boxes on one object."""
+    items = first + second
+    boxes, scores = [item.box for item in items], [item.score for item in items]
+    return [items[index] for index in cv2.dnn.NMSBoxes(boxes, scores, 0.0, NMS_IOU)]
+
+
 def _mapping(text: str) -> dict[Any, Any]:
     """Ultralytics keeps dictionaries in a model's metadata as Python text."""
     try:

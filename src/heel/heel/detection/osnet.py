@@ -8,6 +8,7 @@ import numpy as np
 
 from heel.crops import crop
 from heel.detection.colour import ColourStripes
+from heel.detection.embedding import joined
 from heel.geometry import Box
 from heel.models import store
 from heel.models.runtime import Network
@@ -20,8 +21,8 @@ WEIGHTS = (
 )
 _URL = f"https://huggingface.co/kaiyangzhou/osnet/resolve/main/{WEIGHTS}"
 
-COLOUR_SHARE = 0.25
-"""OSNet was trained to ignore a camera's tint. Within one camera, exact colour is evidence too."""
+UNLIKE = 0.57
+"""One in 500 of the views that OSNet would match has a lower cosine to its owner's mean colours."""
 
 _SIZE = (128, 256)
 _MEAN = 255 * np.array([0.485, 0.456, 0.406], np.float32)
@@ -44,11 +45,16 @@ class Osnet:
         self._network = Network(path, threads=threads)
         self._colour = ColourStripes(relative=True)
 
+    def screen(self, image: Image, box: Box, gains: Array, like: Array) -> float:
+        """By colour alone, at a tenth of an embedding's cost."""
+        theirs = self._colour.embed(image, box, gains)
+        wanted = like[-len(theirs) :]
+        return float(theirs @ wanted / np.linalg.norm(wanted)) - UNLIKE
+
     def embed(self, image: Image, box: Box, gains: Array) -> Array:
         """A vector of length 1."""
         # One table does the gains and the scaling, in a single pass over the pixels.
         table = (np.minimum(_LEVELS * gains, 255) - _MEAN[::-1]) / _DEVIATION[::-1]
         planes = cv2.LUT(crop(image, box, _SIZE), table[None]).transpose(2, 0, 1)[::-1]
         features = self._network(np.ascontiguousarray(planes)[None])[0][0]
-        features *= (1 - COLOUR_SHARE) ** 0.5 / max(float(np.linalg.norm(features)), 1e-9)
-        return np.concatenate([features, COLOUR_SHARE**0.5 * self._colour.embed(image, box, gains)])
+        return joined(features, self._colour.embed(image, box, gains))

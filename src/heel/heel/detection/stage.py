@@ -7,11 +7,11 @@ from typing import Protocol
 
 from heel.detection import osnet
 from heel.detection.colour import ColourStripes
-from heel.detection.detector import Detector
+from heel.detection.detector import Detector, merged
 from heel.detection.identity_params import IdentityParams
 from heel.detection.light import grey_world_gains
 from heel.detection.params import DetectorParams
-from heel.geometry import Box
+from heel.geometry import TOUCHING_IOU, Box
 from heel.models import store
 from heel.threads import limit_threads
 from heel.types import Array, Detection, DetectionRequest, Detections, Frame, Image
@@ -26,6 +26,9 @@ class Descriptor(Protocol):
 
     def embed(self, image: Image, box: Box, gains: Array) -> Array:
         """A vector of length 1 for `box`, with these gains on its blue, green and red."""
+
+    def screen(self, image: Image, box: Box, gains: Array, like: Array) -> float:
+        """A quick score of `box` against the embedding `like`: below 0 for someone else."""
 
 
 class DetectionStage:
@@ -45,6 +48,8 @@ class DetectionStage:
 
     def answer(self, frame: Frame, request: DetectionRequest) -> Detections:
         items = self._detect(frame.image, request.region, request.side)
+        if request.coarse_side:
+            items = merged(items, self._detect(frame.image, request.region, request.coarse_side))
         wanted = [
             index
             for index, item in enumerate(items)
@@ -53,22 +58,42 @@ class DetectionStage:
         if focus := request.focus:
             wanted.sort(key=lambda index: _distance(items[index].box, focus))
         del wanted[request.embed :]
+        gains = grey_world_gains(frame.image)
+        boxes = {index: items[index].box for index in wanted}
+        for index in self._unlike(frame.image, boxes, gains, request):
+            items[index] = replace(items[index], unlike=True)
+            wanted.remove(index)
         if focus and request.embed_focus:
             wanted.append(len(items))
             items.append(Detection(focus, 0.0))
-        embeddings = self._embed(frame.image, [items[index].box for index in wanted])
-        for index, embedding in zip(wanted, embeddings, strict=True):
+        for index in wanted:
+            embedding = self._embed(frame.image, items[index].box, gains)
             items[index] = replace(items[index], embedding=embedding)
         return Detections(frame.stamp, request.region, tuple(items), self.descriptor)
+
+    def _unlike(
+        self, image: Image, boxes: dict[int, Box], gains: Array, request: DetectionRequest
+    ) -> list[int]:
+        """Who fails the screening.
+
+        Anyone in the focus passes, and so does the best, as the light may have changed.
+        """
+        if request.like is None or len(boxes) < 2:
+            return []
+        scores = {
+            index: math.inf
+            if request.focus and box.iou(request.focus) >= TOUCHING_IOU
+            else self._descriptor.screen(image, box, gains, request.like)
+            for index, box in boxes.items()
+        }
+        least = min(max(scores.values()), 0.0)
+        return [index for index, score in scores.items() if score < least]
 
     def _detect(self, image: Image, region: Box, side: int) -> list[Detection]:
         return self._detector.detect(image, region, side)
 
-    def _embed(self, image: Image, boxes: list[Box]) -> list[Array]:
-        if not boxes:
-            return []
-        gains = grey_world_gains(image)
-        return [self._descriptor.embed(image, box, gains) for box in boxes]
+    def _embed(self, image: Image, box: Box, gains: Array) -> Array:
+        return self._descriptor.embed(image, box, gains)
 
 
 def _distance(box: Box, focus: Box) -> float:

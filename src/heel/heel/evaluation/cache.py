@@ -34,13 +34,10 @@ class CachedDetectionStage(DetectionStage):
         detect = super()._detect
         return list(self._cached((region, side), lambda: detect(image, region, side)))
 
-    def _embed(self, image: Image, boxes: list[Box]) -> list[Array]:
+    def _embed(self, image: Image, box: Box, gains: Array) -> Array:
         embed = super()._embed
-
-        def one(box: Box) -> Any:
-            return self._cached(box, lambda: embed(image, [box])[0])
-
-        return [one(box) for box in boxes]
+        embedding: Array = self._cached(box, lambda: embed(image, box, gains))
+        return embedding
 
     def _cached(self, what: Hashable, compute: Callable[[], Any]) -> Any:
         key = self._image, what
