@@ -84,3 +84,17 @@ def test_a_score_that_ends_a_jolt_does_not_end_a_loss():
 def test_a_target_is_held_to_its_own_usual_score():
     assert confidences([0.6] * 50 + [0.45])[-1] > 0.5
     assert confidences([1.0] * 50 + [0.45])[-1] < 0.25
+
+
+def test_the_reach_grows_during_a_loss_up_to_a_limit():
+    presence = Presence(LEVELS)
+    reaches = [presence.judge(score) or presence.reach(1.5) for score in [0.8, *[0.1] * 7, 0.8]]
+    np.testing.assert_allclose(reaches, [1.5, 1.6, 1.7, 1.8, 1.9, 2, 2, 2, 1.5])
+
+
+def test_a_faint_match_is_worth_following_during_a_loss():
+    presence = Presence(LEVELS)
+    for score, worth in (0.1, False), (0.25, True), (0.2, False):
+        presence.judge(score)
+        assert presence.lost_frames
+        assert presence.worth_following == worth

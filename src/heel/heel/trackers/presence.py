@@ -7,6 +7,9 @@ import numpy as np
 USUAL_RATE = 0.05
 """The usual score follows about the last 20 frames in plain view."""
 
+REACH_GROWTH, LOST_REACH = 0.1, 2.0
+"""In mean sides: how much a search grows with each frame of a loss, and where it stops growing."""
+
 
 @dataclass(frozen=True)
 class Levels:
@@ -18,6 +21,8 @@ class Levels:
     """From here up it is in plain view, and safe to learn from."""
     found: float
     """What ends a loss. It is the highest, as a wide search meets more look-alikes."""
+    faint: float = 0.2
+    """A score, not a share. While the target is lost, its box still follows a match above this."""
 
 
 class Presence:
@@ -26,11 +31,13 @@ class Presence:
     def __init__(self, levels: Levels) -> None:
         self._levels = levels
         self._usual = levels.usual
+        self._score = levels.usual
         self._share = 1.0
         self.lost_frames = 0
 
     def judge(self, score: float) -> None:
         levels = self._levels
+        self._score = score
         self._share = score / self._usual
         # One or two bad frames are a jolt or a blur, not yet a loss.
         needed = levels.found if self.lost_frames > 2 else levels.lost
@@ -39,13 +46,22 @@ class Presence:
             self._usual += USUAL_RATE * (score - self._usual)
             self._usual = max(self._usual, levels.found * levels.usual)
 
+    def reach(self, in_view: float) -> float:
+        """The mean sides to search, given those searched for a target that is in view."""
+        return min(in_view + REACH_GROWTH * self.lost_frames, LOST_REACH)
+
+    @property
+    def worth_following(self) -> bool:
+        """Whether the box should move to the last match, even one too weak to size it."""
+        return self._score > self._levels.faint
+
     @property
     def clear(self) -> bool:
         return not self.lost_frames and self._share >= self._levels.clear
 
     @property
     def plausible(self) -> bool:
-        """Good enough to follow, if not to end a loss."""
+        """Above the level of a loss, if not enough to end one."""
         return self._share >= self._levels.lost
 
     @property

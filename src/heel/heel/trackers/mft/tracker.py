@@ -57,9 +57,6 @@ ENOUGH = 0.6
 WORTH_A_JUMP, JUMP_MARGIN = 0.3, 0.05
 """What a match elsewhere in the frame must score, and by how much it must beat the nearby one."""
 
-WORTH_FOLLOWING = 0.2
-"""While the target is lost, the box still follows a match that scores this much."""
-
 NEIGHBOURS = square(1)
 
 
@@ -108,7 +105,7 @@ class Mft(Tracker):
             box = bounded(best.box, size_of(image))
             if self._frames % LEARN_EVERY == 0:
                 self._review(self._layout.near(image, box, REACH))
-        elif best.score > WORTH_FOLLOWING:
+        elif presence.worth_following:
             box = bounded(Box.around(best.box.cx, best.box.cy, box.w, box.h), size_of(image))
         if best is not near:  # A jump is no velocity.
             self._track = MovingBox(box)

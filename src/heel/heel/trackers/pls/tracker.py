@@ -16,8 +16,8 @@ from heel.trackers.presence import Levels, Presence
 from heel.trackers.window import local_maxima
 from heel.types import Array, Estimate, Image, size_of
 
-REACH, REACH_GROWTH, LOST_REACH = 1.3, 0.1, 2.0
-"""Mean sides searched around the prediction, and how that grows with each frame of a loss."""
+REACH = 1.3
+"""Mean sides searched around the prediction, until the target is lost."""
 
 STARTS, START_MARGIN = 3, 0.15
 """The search starts from the best few shifts, if their fit comes this near to the best."""
@@ -62,10 +62,7 @@ LOOK_ALIKES, LOOK_ALIKE_PX = 12, SIDE_PX / 4
 """The best-fitting places at least this far from the target are negatives too."""
 
 LEARN_EVERY = 2
-LEVELS = Levels(usual=0.6, lost=0.55, clear=0.68, found=0.75)
-
-WORTH_FOLLOWING = 0.22
-"""While the target is lost, the box still follows a match that fits this well."""
+LEVELS = Levels(usual=0.6, lost=0.55, clear=0.68, found=0.75, faint=0.22)
 
 
 @dataclass(frozen=True)
@@ -109,11 +106,10 @@ class Pls(Tracker):
     def _update(self, image: Image) -> Estimate:
         self._frames += 1
         presence = self._presence
-        reach = min(REACH + REACH_GROWTH * presence.lost_frames, LOST_REACH)
+        reach = presence.reach(REACH)
         view = Neighbourhood(image, self._track.predicted, self._taper, reach)
         motion, patch = self._search(view)
-        fit = float(self._fit(patch))
-        presence.judge(fit)
+        presence.judge(float(self._fit(patch)))
         box = self._track.box
         if not presence.lost_frames:
             motion[2:4] *= SIZE_GAIN
@@ -121,7 +117,7 @@ class Pls(Tracker):
             fits = self.appearance.prefer(patch)
             if presence.clear and (not fits or self._frames % LEARN_EVERY == 0):
                 self._learn(view, motion)
-        elif fit > WORTH_FOLLOWING:
+        elif presence.worth_following:
             box = view.box_at(motion * (1, 1, 0, 0, 0))
         self._track.move_to(bounded(box, size_of(image)))
         return Estimate(self._track.box, presence.confidence)

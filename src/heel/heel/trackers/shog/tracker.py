@@ -29,8 +29,8 @@ OUT_SHARPNESS = 40.0
 IN_SHARPNESS = 60.0
 """The same in d_in, along the subspace's weakest direction."""
 
-REACH, REACH_GROWTH, LOST_REACH = 1.2, 0.1, 2.0
-"""Mean sides searched around the prediction, and how that grows with each frame of a loss."""
+REACH = 1.2
+"""Mean sides searched around the prediction, until the target is lost."""
 
 JUMP_COST = 0.29
 """The motion prior: the correlation that a box forfeits at the edge of the search."""
@@ -43,9 +43,6 @@ LOOK_ALIKES, LOOK_ALIKE_IOU = 3, 0.45
 """The best few peaks that overlap the target by less than this are learned as background."""
 
 LEVELS = Levels(usual=0.38, lost=0.52, clear=0.66, found=0.72)
-
-WORTH_FOLLOWING = 0.2
-"""While the target is lost, the box still follows a match that scores this much."""
 
 
 @dataclass(frozen=True)
@@ -88,7 +85,7 @@ class Shog(Tracker):
     def _update(self, image: Image) -> Estimate:
         self._particles.predict()
         predicted = self._particles.mean
-        reach = min(REACH + REACH_GROWTH * self._presence.lost_frames, LOST_REACH)
+        reach = self._presence.reach(REACH)
         gradients = IntegralHistogram(image, predicted, reach)
         shifts, correlations = self._peaks(gradients)
         found = self._filter(gradients, shifts, correlations, reach * math.sqrt(predicted.area))
@@ -132,7 +129,7 @@ class Shog(Tracker):
             self._box = found.grown(1 / CONTEXT, 1 / CONTEXT)
         else:
             self._particles.velocities[:] = 0
-            if score > WORTH_FOLLOWING:
+            if self._presence.worth_following:
                 self._box = Box.around(found.cx, found.cy, self._box.w, self._box.h)
         self._box = bounded(self._box, size_of(image))
         self._particles.move_to(self._box.grown(CONTEXT, CONTEXT))
