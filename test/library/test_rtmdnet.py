@@ -176,7 +176,8 @@ def test_a_detection_becomes_the_box_and_a_training_sample():
             box = moved(elsewhere, 4 * step)
             last[steps] = tracker.update(paste(WALL, SCREEN, box))
     assert last[6].box.iou(box) > 0.6
-    assert last[6].confidence > max(0.5, last[0].confidence + 0.15)
+    assert last[6].confidence > 0.5 > last[0].confidence
+    assert last[6].confidence > last[0].confidence + 0.15
 
 
 def test_it_follows_a_real_person():

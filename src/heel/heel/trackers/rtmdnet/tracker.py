@@ -119,8 +119,8 @@ class RtMdNet(Tracker):
             return np.vstack([feature_map.samples(part) for feature_map, part in parts])
 
         negatives = samples(negative_boxes(rng, box, FIRST_NEGATIVES))
-        positives = samples(positive_boxes(rng, box, FIRST_POSITIVES))
-        positives = diluted(rng, positives, negatives, POSITIVE_DILUTION)
+        undiluted = samples(positive_boxes(rng, box, FIRST_POSITIVES))
+        positives = diluted(rng, undiluted, negatives, POSITIVE_DILUTION)
         self._classifier = Classifier(negatives.mean(axis=0), self.params.hidden, rng)
         self._train(positives, negatives, self.params.first_steps)
 
@@ -128,6 +128,8 @@ class RtMdNet(Tracker):
         nearby = diluted(rng, samples(boxes), negatives, REGRESSION_DILUTION)
         self._regressor = BoxRegressor(nearby, boxes, box, ridge=REGRESSION_RIDGE)
 
+        # Diluted samples score too low to stand for the target: any object would come close.
+        self._least_usual = max(float(self._classifier.score(undiluted).mean()), LEVELS.usual)
         self._first = positives
         self._positives = Memory(positives, LONG_TERM_FRAMES * POSITIVES)
         self._negatives = Memory(negatives, SHORT_TERM_FRAMES * NEGATIVES)
@@ -167,7 +169,7 @@ class RtMdNet(Tracker):
         """Judge later scores against those of samples that are known to be the target."""
         score = float(self._classifier.score(positives).mean())
         self._recent_score = max(score, 0.0)
-        self._presence = Presence(replace(LEVELS, usual=max(score, LEVELS.usual)))
+        self._presence = Presence(replace(LEVELS, usual=max(score, self._least_usual)))
 
     def _grid(self, box: Box, shift: float) -> Grid:
         """One crop that holds the candidates, and the negatives around the best of them."""
