@@ -13,7 +13,7 @@ from heel.trackers.siamese.channels import (
 )
 from heel.trackers.siamese.disturbance import disturbance_factor, disturbed
 from heel.trackers.siamese.tracker import hann, similarity
-from support.stage import START, TARGET, WALL, paste, pattern, scene
+from support.stage import START, TARGET, WALL, moved, paste, pattern, scene
 
 
 def noise(*shape, seed=0):
@@ -99,6 +99,21 @@ def test_the_disturbance_factor_keeps_up_with_a_changing_target():
             last[update] = tracker.update(paste(WALL, look.astype(np.uint8), START))
     assert last[True].box.iou(START) > 0.8
     assert last[True].confidence > last[False].confidence + 0.05
+
+
+def test_it_finds_a_target_that_comes_back_beyond_the_usual_search():
+    start, back = moved(START, -70), moved(START, 70)
+    tracker = create_tracker("siamese")
+    tracker.init(scene(start), start)
+    estimates = [tracker.update(scene(back)) for _ in range(4)]
+    assert estimates[-1].box.iou(back) > 0.8
+    assert estimates[-1].confidence > 0.5
+
+
+def test_the_search_moves_with_the_camera():
+    tracker = create_tracker("siamese", reach=0.5)
+    tracker.init(scene(), START)
+    assert tracker.update(np.roll(scene(), 60, axis=1)).box.iou(moved(START, 60)) > 0.8
 
 
 def test_a_cover_is_not_learned():

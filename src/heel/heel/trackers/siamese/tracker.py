@@ -2,7 +2,9 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from heel.geometry import Box
@@ -17,6 +19,7 @@ from heel.trackers.backbones import (
     unit_cells,
 )
 from heel.trackers.base import Tracker, bounded
+from heel.trackers.pan import PanMeter
 from heel.trackers.peaks import summit
 from heel.trackers.presence import Levels, Presence
 from heel.trackers.siamese.channels import choose_channels, gaussian_label
@@ -32,11 +35,21 @@ MIN_SIDE_PX = 12.0
 CONTEXT = 0.05
 """The template's margin, in mean sides. A wide one holds on to the background."""
 
+MIRRORED_SHARE = 0.3
+"""The mirror image's share in the first template, so that a target may turn to face either way."""
+
 LABEL_SIGMA = 0.1
 """In mean sides."""
 
 LOST_REACH = 1.6
 """How much farther it searches for a lost target."""
+
+WIDE_REACH, WIDE_EVERY = 3.0, 2
+"""The mean sides that a wide search covers, and the frames from one to the next."""
+
+CONVINCING, JUMP_MARGIN = 0.55, 0.1
+"""In similarity to the first template. A nearby match below the first number starts a wide search,
+whose match must reach that number, and beat the nearby one by the second."""
 
 WINDOW_WEIGHT = 0.35
 """The share of its score that a match gives up at the rim of the search region."""
@@ -51,11 +64,8 @@ SCALE_RATE = 0.6
 SCALE_MARGIN_CELLS = 2
 """Keeps the backbone's zero padding off the template's rim in the small crops."""
 
-LEVELS = Levels(usual=0.65, lost=0.6, clear=0.75, found=0.65)
+LEVELS = Levels(usual=0.65, lost=0.6, clear=0.75, found=0.65, faint=0.3)
 """In cosines: about 0.65 on a target in plain view, and 0.35 on one that is hidden."""
-
-LEAST_SIMILARITY = 0.3
-"""Below this the box stays. A match above it is followed, even if too weak to vouch for."""
 
 
 @dataclass(frozen=True)
@@ -67,15 +77,23 @@ class SiameseParams(Params):
         10, "Feature cells along the target's mean side. More is finer and slower.", low=4, high=24
     )
     reach: float = param(
-        1.1, "The farthest move between two frames.", unit="mean sides", low=0.5, high=3
+        1.1, "How far the nearby search reaches.", unit="mean sides", low=0.5, high=3
     )
     ridge: float = param(
         0.1, "The factor's λ, over the template's mean power. More adapts less.", low=1e-3, high=100
     )
-    blend: float = param(0.49, "The disturbed template's weight against the first one.")
+    blend: float = param(0.6, "The disturbed template's weight against the first one.")
     rate: float = param(
         0.1, "The last frame's weight in the appearance that is fitted. The paper's is 1."
     )
+
+
+class Peak(NamedTuple):
+    """The template's grid where it matches best, and the similarities there."""
+
+    grid: Grid
+    to_template: float
+    to_first: float
 
 
 def hann(rows: int, columns: int) -> Array:
@@ -113,7 +131,9 @@ class Siamese(Tracker):
         self._reach = reach = round(params.reach * params.cells)
         self._weights = hann(rows, columns)[..., None]
         self._presence = Presence(LEVELS)
-        self._following = True
+        self._pan = PanMeter()
+        self._panned = self._pan.add(image)
+        self._frames = 0
 
         features = self._backbone(image, self._grid.widened(reach))
         self._mean = features.mean(axis=(0, 1))
@@ -123,15 +143,19 @@ class Siamese(Tracker):
         if params.select_channels:
             label = gaussian_label(reach, LABEL_SIGMA * params.cells)
             self._channels = choose_channels(features, label, params.channels)
-        self._first = features[reach:-reach, reach:-reach].take(self._channels, axis=2)
+        target = np.s_[reach:-reach, reach:-reach]
+        own = features[target].take(self._channels, axis=2)
+        opposite = self._grid._replace(cx=size_of(image)[0] - box.cx).widened(reach)
+        mirrored = self._embed(cv2.flip(image, 1), opposite)[target]
+        self._first = (1 - MIRRORED_SHARE) * own + MIRRORED_SHARE * mirrored
         self._template = self._recent = self._first
         self._gains = channel_gains(features)[self._channels]
 
     def _update(self, image: Image) -> Estimate:
-        grid, peak = self._locate(image)
-        self._presence.judge(peak)
-        self._following = peak > LEAST_SIMILARITY
-        if self._following:
+        self._frames += 1
+        grid, score, _ = self._find(image, self._expected(image))
+        self._presence.judge(score)
+        if self._presence.worth_following:
             growth, patch = self._rescale(image, grid)
             if not self._presence.plausible:
                 growth = 1.0
@@ -149,17 +173,36 @@ class Siamese(Tracker):
         """Eq. 10: the target-aware features."""
         return self._normalised(self._backbone(image, grid)).take(self._channels, axis=2)
 
-    def _locate(self, image: Image) -> tuple[Grid, float]:
-        """The template's grid where it matches best, and the similarity there."""
-        grid = self._grid
-        reach = self._reach if self._following else round(self._reach * LOST_REACH)
+    def _expected(self, image: Image) -> Grid:
+        """The last grid, moved as the whole scene has moved since the last frame."""
+        before, self._panned = self._panned, self._pan.add(image)
+        dx, dy = np.subtract(self._panned, before).tolist()
+        return self._grid._replace(cx=self._grid.cx + dx, cy=self._grid.cy + dy)
+
+    def _find(self, image: Image, grid: Grid) -> Peak:
+        """Search nearby, and also widely if the match there may be something else.
+
+        The first template judges that, as a later one may have learned the look-alike.
+        """
+        reach = self._reach if self._presence.worth_following else round(self._reach * LOST_REACH)
+        near = self._locate(image, grid, reach, WINDOW_WEIGHT)
+        if near.to_first >= CONVINCING or self._frames % WIDE_EVERY:
+            return near
+        far = self._locate(image, grid, round(WIDE_REACH * self.params.cells), 0)
+        convincing = far.to_first >= max(CONVINCING, near.to_first + JUMP_MARGIN)
+        return far if convincing and far.to_template > near.to_template else near
+
+    def _locate(self, image: Image, grid: Grid, reach: int, window_weight: float) -> Peak:
+        """The best match within `reach` cells of the grid."""
         features = self._embed(image, grid.widened(reach))
         response = similarity(features, self._template, self._weights)
-        prior = 1 - WINDOW_WEIGHT + WINDOW_WEIGHT * hann(*response.shape)
+        prior = 1 - window_weight + window_weight * hann(*response.shape)
         row, column = highest(response * prior)
+        patch = features[row : row + grid.rows, column : column + grid.columns].copy()
+        to_first = similarity(patch, self._first, self._weights).item()
         x, y = self._place(features, row, column)
         cx, cy = grid.cx + (x - reach) * grid.cell_px, grid.cy + (y - reach) * grid.cell_px
-        return grid._replace(cx=cx, cy=cy), float(response[row, column])
+        return Peak(grid._replace(cx=cx, cy=cy), float(response[row, column]), to_first)
 
     def _place(self, features: Array, row: int, column: int) -> tuple[float, float]:
         """The best x, y near a peak. With the channels counting equally, the response is sharp."""
