@@ -1,10 +1,12 @@
-"""What a camera on a standing robot sees: one man, to its right, on a floor before a far wall.
+"""What a robot's camera sees: one man, to its right, on a floor before a far wall.
 
-Each frame has noise of its own, as a working sensor's has. There is no odometry: wheels that stand
-still under a command to move would be a fault.
+Each frame has noise of its own, as a working sensor's has. The view turns with the robot's
+odometry, if there is any. It never comes nearer, as if the man and the wall kept their distance.
 """
 
-from functools import cache
+import math
+from dataclasses import replace
+from functools import cache, lru_cache
 from typing import Any
 
 import cv2
@@ -13,13 +15,14 @@ import numpy as np
 from harness.footage import SIZE, street
 from heel.camera import Intrinsics
 from heel.geometry import Size
-from heel.types import Array, Depth, Frame, Image
+from heel.types import Array, Depth, Frame, Image, Odometry
 
 RANGE_M = 2.5
 IMAGE, BOX = list(street(41, sweep=-200))[-1]
 BOX_OPTION = ",".join(f"{value:.0f}" for value in BOX)
 TRACKER_ALONE = ("--detector", "none", "--box", BOX_OPTION)
 
+_BLANK_GREY = 120
 _NOISE_LEVELS = 3
 _DEPTH_NOISE_M = 0.003
 _NOISE_PATTERNS = 100_003
@@ -31,6 +34,7 @@ def room(
     tilt_rad: float = 0.0,
     roll_rad: float = 0.0,
     wall_m: float = 4.4,
+    yaw_rad: float = 0.0,
 ) -> Depth:
     """The depth image of an empty floor and a wall."""
     v, u = np.mgrid[: camera.size[1], : camera.size[0]] + 0.5
@@ -38,16 +42,28 @@ def room(
     below = below * np.cos(roll_rad) + right * np.sin(roll_rad)
     down = below * np.cos(tilt_rad) + np.sin(tilt_rad)
     ahead = np.cos(tilt_rad) - below * np.sin(tilt_rad)
+    ahead = np.maximum(ahead * np.cos(yaw_rad) + right * np.sin(yaw_rad), 1e-6)
     return np.minimum(height_m / np.maximum(down, 1e-6), wall_m / ahead).astype(np.float32)
 
 
-@cache
-def _pixels(size: Size) -> tuple[Image, Depth, Intrinsics]:
+@lru_cache(maxsize=8)
+def _pixels(size: Size, yaw_rad: float, man: bool) -> tuple[Image, Depth, Intrinsics]:
     camera, box = Intrinsics.from_fov(size), BOX.rescaled(SIZE, size)
-    depth = room(camera)
-    man = depth[int(box.y) : int(box.bottom), int(box.x) : int(box.right)]
-    np.minimum(man, RANGE_M, out=man)
-    return cv2.resize(IMAGE, size), depth, camera
+    depth, cos, sin = room(camera, yaw_rad=yaw_rad), math.cos(yaw_rad), math.sin(yaw_rad)
+    if not man or cos <= 0:
+        return np.full((*depth.shape, 3), _BLANK_GREY, np.uint8), depth, camera
+    matrix = np.array([[camera.fx, 0, camera.cx], [0, camera.fy, camera.cy], [0, 0, 1]])
+    turn = matrix @ np.array([[cos, 0, sin], [0, 1, 0], [-sin, 0, cos]]) @ np.linalg.inv(matrix)
+    image = cv2.warpPerspective(
+        cv2.resize(IMAGE, size), turn, size, borderMode=cv2.BORDER_REPLICATE
+    )
+    body = np.zeros_like(depth)
+    columns = np.arange(int(box.x), int(box.right))
+    body[int(box.y) : int(box.bottom), columns] = RANGE_M * (
+        cos - sin * (columns - camera.cx) / camera.fx
+    )
+    body = cv2.warpPerspective(body, turn, size, flags=cv2.INTER_NEAREST)
+    return image, np.where(body > 0, np.minimum(body, depth), depth), camera
 
 
 @cache
@@ -58,8 +74,12 @@ def _noise(count: int) -> tuple[Array, Array]:
     return levels, _DEPTH_NOISE_M * random.standard_normal(count, np.float32)
 
 
-def scene(stamp: float, size: Size = SIZE) -> Frame:
-    return noisy(*_pixels(size), stamp)
+def scene(
+    stamp: float, size: Size = SIZE, *, odometry: Odometry | None = None, man: bool = True
+) -> Frame:
+    """Without the man, the image is blank."""
+    yaw_rad = round(odometry.yaw, 3) if odometry else 0.0
+    return replace(noisy(*_pixels(size, yaw_rad, man), stamp), odometry=odometry)
 
 
 def noisy(image: Image, depth: Depth, camera: Intrinsics, stamp: float) -> Frame:

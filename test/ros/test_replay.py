@@ -1,6 +1,5 @@
 """Recordings, through separate node processes."""
 
-from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
@@ -100,11 +99,11 @@ def test_a_recorded_run_replays(tmp_path):
     with Rig("--enable", *TRACKER_ALONE, "--record", tmp_path / "run") as rig:
         rig.ready().wait(lambda: "recorder" in rig.health)
         rig.pause(1)
-        live = rig.play(lambda stamp: replace(scene(stamp), odometry=rig.odometry()), 12)
+        live = rig.play(lambda stamp: scene(stamp, odometry=rig.odometry()), 12)
     with open_source(tmp_path / "run") as source:
         frames = list(source)
     assert len(frames) == 12
-    assert np.array_equal(frames[-1].image, scene(rig.now).image)
+    assert np.array_equal(frames[-1].image, scene(rig.now, odometry=frames[-1].odometry).image)
     assert frames[-1].depth is not None and frames[-1].intrinsics and frames[-1].odometry
     _, turns = replay(tmp_path / "run", *TRACKER_ALONE)
     assert live.angular < 0
@@ -132,7 +131,7 @@ def test_a_replay_repeats_the_recorded_choices_orders_stops_and_scans(tmp_path):
                 laser.publish(
                     LaserScan(header=messages.header(stamp, "laser"), range_max=8.0, **wall)
                 )
-                return replace(scene(stamp), odometry=rig.odometry())
+                return scene(stamp, odometry=rig.odometry())
 
             return rig.play(make_frame, count)
 

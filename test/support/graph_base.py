@@ -18,9 +18,9 @@ class FakeKobuki:
         self.state = state
         self._publisher = node.create_publisher(SensorState, "sensors/core", 100)
 
-    def scene(self, stamp):
+    def scene(self, stamp, **view):
         self._publisher.publish(SensorState(header=messages.header(stamp), **self.state))
-        return scene(stamp)
+        return scene(stamp, **view)
 
 
 _DRIVERS = {"kobuki_node": "kobuki_ros_node", "robot_state_publisher": "robot_state_publisher"}

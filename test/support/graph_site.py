@@ -1,18 +1,18 @@
 """A whole graph with its page, on a Kobuki whose surroundings a test can change."""
 
-from dataclasses import replace
-
 import numpy as np
 from harness.probe import LOCAL_PAGE, PATIENCE_SEC, printed_link
-from harness.scene import is_still, room, scene
+from harness.scene import is_still
 from sensor_msgs.msg import LaserScan
 
+from heel.pose import clamp
 from heel_ros import topics
 from heel_ros.sensors import messages
 from support.graph import Rig
 from support.graph_base import KOBUKI_COMMANDS, FakeKobuki
 
 NAMESPACE = "one"
+_TURN_RAD = 0.1
 
 
 class Site(Rig):
@@ -31,17 +31,13 @@ class Site(Rig):
         self.ready()
 
     def frame(self, stamp):
-        frame = replace(self.base.scene(stamp), odometry=self.odometry())
+        frame = self.base.scene(stamp, odometry=self.odometry(), man=self.man)
         beams = {"angle_min": -np.pi, "angle_increment": np.pi / 180, "range_max": 8.0}
         self._laser.publish(
             LaserScan(header=messages.header(stamp), ranges=[self.fence_m] * 360, **beams)
         )
         self.wheels = frame.odometry
-        if self.man:
-            return frame
-        noise = frame.depth - scene(0).depth
-        blank = frame.image - np.minimum(frame.image, scene(0).image) + 120
-        return replace(frame, image=blank, depth=room(frame.intrinsics) + noise)
+        return frame
 
     def until(self, done, what="it"):
         """Let time pass, at no more than the real rate."""
@@ -66,10 +62,13 @@ class Site(Rig):
         return run.process.returncode, run.output
 
     def reset(self):
-        """Disabled, with the man in view and nobody chosen."""
+        """Disabled, facing as at the start, with the man in view and nobody chosen."""
         self.man, self.filming, self.fence_m, self.base.state = True, True, np.inf, {}
         self.call(topics.DISABLE)
         self.play(self.frame, 2)
+        while self._pose.yaw:  # Someone turns it back by hand.
+            self._pose = self._pose._replace(yaw=self._pose.yaw - clamp(self._pose.yaw, _TURN_RAD))
+            self.play(self.frame)
         for service in topics.FORGET, topics.RELEASE:
             assert self.call(service).success
         self.play(self.frame, 2)

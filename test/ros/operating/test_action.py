@@ -165,9 +165,7 @@ def test_nav2_is_told_where_they_are_and_then_where_they_were_lost(client, site)
     assert min(abs(place(trails[-1].poses[-1]) - place(pose)) for pose in poses) < 0.2
     points = np.frombuffer(clouds[-1].data, "<f4").reshape(-1, 3)
     assert (np.abs(points[:, 0] - 4.3) < 0.6).any(), "the far wall is on the map"
-    in_view = [pose.header.stamp for pose in poses]
-    assert not any(sighting.header.stamp in in_view for sighting in sightings)
-    sightings.clear()
+    assert not sightings
 
     site.man = False
     assert client.code(handle) == Result.LOST

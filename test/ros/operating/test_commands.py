@@ -23,9 +23,7 @@ def test_a_whole_session(site):
     assert from_optional(site.targets[-1].box).iou(BOX) > 0.4
     assert site.command("set", "control.distance_m=1.3") == (0, "set control.distance_m=1.3\n")
     assert site.command("enable") == (0, "enabled\n")
-    # The picture stays while the wheels turn, so the target is now and then hidden for a frame.
-    answers = (json.loads(site.command("status", "--json")[1]) for _ in range(5))
-    said = next(each for each in answers if each["mode"] != "holding")
+    said = json.loads(site.command("status", "--json")[1])
     assert (said["mode"], said["target"], said["distance_m"]) == ("following", "tracking", 1.3)
     assert said["range_m"] == pytest.approx(RANGE_M, abs=0.4)
 
