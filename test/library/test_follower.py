@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import weakref
 
 import numpy as np
 import pytest
@@ -79,6 +80,17 @@ def test_an_order_two_seconds_late_is_carried_out_on_its_own_frame():
     runner.reset(Reset(1, 7 / 30, footage[7][1]))
     assert footage[7][1].iou(footage[-1][1]) < 0.3
     assert runner.step(Frame(footage[-1][0], 69 / 30)).estimate.box.iou(footage[-1][1]) > 0.7
+
+
+def test_frames_from_before_the_last_requests_are_let_go():
+    runner, images = TrackerRunner("dcf", create_tracker("dcf")), []
+    for n in range(90):
+        image = np.zeros((48, 64, 3), np.uint8)
+        images.append(weakref.ref(image))
+        runner.step(Frame(image, n / 30))
+        if n % 4 == 1:
+            runner.keep(n / 30)
+    assert [n for n, image in enumerate(images) if image() is not None] == list(range(80, 90))
 
 
 def test_an_order_that_comes_before_the_first_frame_waits_for_it():

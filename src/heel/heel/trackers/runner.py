@@ -12,7 +12,8 @@ OLDER_FRAMES, OLDER_SEC = 8, 0.25
 """Before the recent frames, one is kept for each such time, so that they span a 2 s detection."""
 
 ASKED_FRAMES = 3
-"""The last frames that the detector was asked about are kept too, however old."""
+"""The last frames that the detector was asked about are kept too, however old. No order can be
+about a frame before them, so those are dropped."""
 
 CATCH_UP_STEPS, CATCH_UP_STEP_SEC = 3, 0.2
 """A tracker is brought to the present in this many updates, so that a slow one can get there,
@@ -27,6 +28,7 @@ class TrackerRunner:
         self._older: deque[Frame] = deque(maxlen=OLDER_FRAMES)
         self._asked: deque[Frame] = deque(maxlen=ASKED_FRAMES)
         self._awaited = math.inf
+        self._older_stamp = -math.inf
         self._pan = PanMeter()
         self._generation = 0
         self._active = False
@@ -48,6 +50,7 @@ class TrackerRunner:
         if self._recent and stamp <= self._recent[-1].stamp:
             self._asked.append(min(self._recent, key=lambda frame: abs(frame.stamp - stamp)))
             self._awaited = math.inf
+            self._drop_unneeded()
 
     def reset(self, order: Reset) -> None:
         """Carry out the order on its own frame, then run through the frames that came after."""
@@ -75,14 +78,21 @@ class TrackerRunner:
         for index in sorted(picks):
             self._tracker.update(later[index].image)
 
+    def _drop_unneeded(self) -> None:
+        if len(self._asked) == ASKED_FRAMES:
+            while self._older and self._older[0].stamp < self._asked[0].stamp:
+                self._older.popleft()
+
     def _store(self, frame: Frame) -> None:
         if self._recent and frame.stamp < self._recent[-1].stamp:
             for frames in (self._recent, self._older, self._asked):
                 frames.clear()
+            self._older_stamp = -math.inf
         if len(self._recent) == RECENT_FRAMES:
             oldest = self._recent[0]
-            if not self._older or oldest.stamp - self._older[-1].stamp >= OLDER_SEC:
+            if oldest.stamp - self._older_stamp >= OLDER_SEC:
                 self._older.append(oldest)
+                self._older_stamp = oldest.stamp
         self._recent.append(frame)
         if self._awaited <= frame.stamp:
             self.keep(self._awaited)

@@ -1,6 +1,7 @@
 """Answers the arbiter's requests with detections and their embeddings."""
 
 import time
+from collections import deque
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,6 @@ from rclpy.publisher import Publisher
 
 from heel.detection.stage import DetectionStage
 from heel.geometry import Box
-from heel.history import History
 from heel.sources.ros_colour import decode_colour
 from heel.types import DetectionRequest, Frame
 from heel_ros import convert, topics
@@ -31,7 +31,7 @@ class DetectorNode(HeelNode):
         identity = self.profile.identity if self.profile.arbiter.policy == "identity" else None
         self._stage = DetectionStage(self.profile.detector, identity, threads=self.profile.threads)
         _warm_up(self._stage)
-        self._frames: History[tuple[float, Any]] = History(_HISTORY_FRAMES)
+        self._frames: deque[tuple[float, Any]] = deque(maxlen=_HISTORY_FRAMES)
         self._request: msg.DetectionRequest | None = None
         self._answers: Publisher | None = None
         self._answered = self._listeners = 0
@@ -59,7 +59,9 @@ class DetectorNode(HeelNode):
         )
 
     def _on_image(self, message: Any, stamp: float) -> None:
-        self._frames.add(stamp, (stamp, message))  # Decoded only if it is asked about.
+        if self._frames and stamp < self._frames[-1][0]:
+            self._frames.clear()
+        self._frames.append((stamp, message))  # Decoded only if it is asked about.
         self._answer()
 
     def _on_request(self, request: msg.DetectionRequest) -> None:
@@ -69,11 +71,13 @@ class DetectorNode(HeelNode):
     def _answer(self) -> None:
         if self._request is None or self._answers is None:
             return
-        later = self._frames.after(convert.from_time(self._request.stamp) - convert.SAME_STAMP_SEC)
-        if not later:
+        asked = convert.from_time(self._request.stamp) - convert.SAME_STAMP_SEC
+        if not self._frames or self._frames[-1][0] <= asked:
             return  # Its frame has not arrived yet.
+        while self._frames[0][0] <= asked:
+            self._frames.popleft()  # Requests come in the order of their frames.
         # If the asked frame was lost or dropped, the answer is about the next, and says so.
-        stamp, message = later[0]
+        stamp, message = self._frames[0]
         request, self._request = convert.from_request(self._request), None
         started = time.monotonic()
         image = self._images.decode(decode_colour, message)
