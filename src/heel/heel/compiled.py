@@ -1,25 +1,48 @@
 """Numba's decorators for the loops that run on every frame."""
 
-import sys
+from collections.abc import Callable
 from functools import partial
-from importlib import import_module
+from typing import Any, TypeVar, cast
 
-from numba import njit
+import numba
 
-_BLAS = "scipy.linalg.cython_blas"
+_F = TypeVar("_F", bound=Callable[..., Any])
 
-
-def _load_without_scipy() -> None:
-    """Numba loads SciPy's linear algebra (10 MB) only to choose how `np.convolve` is compiled."""
-    if _BLAS not in sys.modules:
-        sys.modules[_BLAS] = None  # type: ignore[assignment]
-        try:
-            import_module("numba.np.arraymath")
-        finally:
-            del sys.modules[_BLAS]
+_CHECKED_NUMBA = (0, 68)
+"""The release whose private names `_load_without_compiler` uses. Others load in their own way."""
 
 
-_load_without_scipy()
+def njit(signature: str | None = None, **options: Any) -> Callable[[_F], _F]:
+    """As `numba.njit`, but a process that finds all of its code in the cache is 20 MB smaller."""
+
+    def compiled(function: _F) -> _F:
+        if numba.config.DISABLE_JIT:
+            return function
+        dispatcher = numba.njit(**options)(function)
+        if options.get("cache") and numba.version_info.short == _CHECKED_NUMBA:
+            _load_without_compiler(dispatcher._cache)
+        if signature:
+            dispatcher.compile(signature)
+            dispatcher.disable_compile()
+        return cast(_F, dispatcher)
+
+    return compiled
+
+
+def _load_without_compiler(cache: Any) -> None:
+    """Before it reads its cache, Numba imports all that it can compile, and SciPy with it.
+
+    Cached code needs only the runtime. After a miss, the compiler imports the rest itself.
+    """
+    from numba.core.runtime import rtsys
+
+    def load(signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with cache._guard_against_spurious_io_errors():
+            return cache._load_overload(signature, context)
+
+    cache.load_overload = load
+
 
 inner = njit(cache=True, error_model="numpy", nogil=True)
 """For a function that only kernels call."""
