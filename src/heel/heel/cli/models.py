@@ -6,6 +6,7 @@ Run it once where there is a network. After that, Heel needs neither a network n
 import argparse
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 from heel.errors import ModelError
@@ -42,6 +43,8 @@ def run(args: argparse.Namespace) -> int:
         except ModelError as error:
             missing.add(name)
             print(f"missing  {name}: {purpose}\n         {error}", flush=True)
-    create_tracker("dcf")  # Compiles its kernels, which takes seconds the first time.
+    # Compile the kernels now, or the robot's first start takes half a minute and far more memory.
+    create_tracker("dcf")
+    import_module("heel.controller")
     print(f"The cache is {cache_path('')}")
     return 2 if missing & set(args.detectors) else 0
