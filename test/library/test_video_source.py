@@ -192,3 +192,11 @@ def test_telling_a_camera_from_a_file_loads_no_decoder():
     assert not any(map(is_camera, ["./0", "0001", "azure.mkv", "run/kinect2"]))
     code = "import sys, heel.sources; print({'cv2', 'av', 'rosbags'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_tilde_that_names_no_user_is_part_of_the_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_video(tmp_path / "~walk.mp4")
+    assert open_source("~walk.mp4").length == 40
+    with pytest.raises(InputError, match="does not exist"):
+        open_source("~videos/walk.mp4")

@@ -149,6 +149,7 @@ def test_humble_is_refused_in_one_line(monkeypatch, command):
     ("settings", "cause"),
     [
         ({"camera": "realsens"}, "did you mean 'realsense'"),
+        ({"base": "~mine/base.yaml"}, "unknown base preset"),
         ({"control.max_linear_mps": 3}, "from 0 to 2"),
         ({"box": "1,2,3"}, "is not 4 numbers"),
         ({"remap": "cmd_vel=x"}, "from:=to"),

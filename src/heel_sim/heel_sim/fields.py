@@ -8,6 +8,7 @@ from typing import Any
 
 from heel.errors import InputError, unknown_name
 from heel.params import Declaration
+from heel.paths import user_path
 
 MAX_ITEMS = 200
 
@@ -20,7 +21,7 @@ def built_in(kind: str) -> dict[str, Path]:
 def locate(kind: str, name: str, beside: Path = Path(), also: Collection[str] = ()) -> Path:
     """`also` are further names, to suggest for a misspelt one."""
     known = built_in(kind)
-    path = known.get(name, beside / Path(name).expanduser())
+    path = known.get(name, beside / user_path(name))
     if path.is_file():
         return path
     if path.suffix:

@@ -17,6 +17,7 @@ from heel.cli.inputs import add_choice_options, add_source_options, choice_from,
 from heel.cli.options import add_profile_options, profile_from
 from heel.errors import InputError, ParameterError
 from heel.params import parse_settings
+from heel.paths import user_path
 
 if TYPE_CHECKING:
     from heel.command import Command
@@ -112,7 +113,7 @@ def _check_remember(args: argparse.Namespace, profile: Profile) -> None:
 
     if profile.detector.model == "none" or profile.arbiter.policy != "identity":
         raise ParameterError("--remember needs a detector, and arbiter.policy=identity")
-    path = args.remember.expanduser()
+    path = user_path(args.remember)
     if path.parent.resolve() != args.out.resolve() or args.out.exists():  # The run makes --out.
         check_destination(path)
 

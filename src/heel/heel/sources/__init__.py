@@ -8,6 +8,7 @@ from pathlib import Path
 
 from heel.camera import is_camera
 from heel.errors import InputError
+from heel.paths import user_path
 from heel.sources.base import MAX_FPS, MIN_FPS, Source
 from heel.sources.files import bag_parts
 
@@ -50,7 +51,7 @@ def _open(spec: str | Path, topics: tuple[str | None, ...], fps: float | None) -
         raise InputError(f"{spec} is a network address; give a file, a folder or a camera")
     if is_camera(spec):
         return _open_camera(str(spec), fps)
-    path = Path(spec).expanduser()
+    path = user_path(spec)
     if not path.exists():
         raise InputError(f"{path} does not exist")
     if not (path.is_file() or path.is_dir()):

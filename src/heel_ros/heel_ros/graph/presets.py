@@ -5,6 +5,7 @@ from pathlib import Path
 from ament_index_python.packages import PackageNotFoundError, get_package_share_path
 
 from heel.errors import InputError, ParameterError, unknown_name
+from heel.paths import user_path
 from heel.yaml_file import read_mapping
 
 
@@ -18,7 +19,7 @@ def config_dir() -> Path:
 def load_preset(kind: str, name: str) -> tuple[dict[str, str], dict[str, object]]:
     """A camera's or base's remapped topics and settings, by the preset's name or from a file."""
     known = {path.stem: path for path in (config_dir() / f"{kind}s").glob("*.yaml")}
-    path = known.get(name, Path(name).expanduser())
+    path = known.get(name, user_path(name))
     if not path.is_file():
         raise unknown_name(f"{kind} preset", name, known)
     settings = read_mapping(path)

@@ -4,7 +4,6 @@ import logging
 import time
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from ament_index_python.packages import get_package_share_path
@@ -16,6 +15,7 @@ from sensor_msgs.msg import CameraInfo, LaserScan
 from tf2_msgs.msg import TFMessage
 
 from heel.errors import InputError
+from heel.paths import user_path
 from heel.recording.bag_writer import BagWriter
 from heel_ros import topics
 from heel_ros.loop import drain
@@ -54,7 +54,7 @@ class RecorderNode(HeelNode):
         super().__init__("recorder")
         named = self.options.record.lower() not in ("true", "false")
         folder = self.options.record if named else time.strftime("heel-%Y%m%d-%H%M%S")
-        self._path = Path(folder).expanduser().resolve()
+        self._path = user_path(folder).resolve()
         self._bag = BagWriter(self._path)
         self._failure = ""
         _log.info("recording to %s", self._path)

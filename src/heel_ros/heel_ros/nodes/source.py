@@ -5,12 +5,12 @@ import math
 import sys
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain
-from pathlib import Path
 from typing import TYPE_CHECKING
 
+from heel.paths import user_path
 from heel.sources import open_source
 from heel.sources.files import bag_parts
 from heel.threads import limit_threads
@@ -65,10 +65,9 @@ class SourceNode(HeelNode):
                 self._publish(frame)
                 self.loop.poll(0)
             return
-        frames = iter(self._source)
-        first = next(frames)
-        self._camera, pacer = FramePublisher(self, first), Pacer(self)
-        if parts := bag_parts(Path(self.options.input).expanduser()):
+        frames = self._advertise(iter(self._source))
+        pacer = Pacer(self)
+        if parts := bag_parts(user_path(self.options.input)):
             from heel_ros.playback import Playback  # Its bag readers are of no use to a camera.
 
             self._playback = Playback(self, parts, orders=self.options.orders)

@@ -1,9 +1,8 @@
 """Serves the phone page. It takes the camera's images only while a page is open."""
 
-from pathlib import Path
-
 from heel_msgs.msg import Target
 
+from heel.paths import user_path
 from heel.sources.ros_colour import decode_colour
 from heel.threads import limit_threads
 from heel_ros import topics
@@ -27,7 +26,7 @@ class WebNode(HeelNode):
         listener = link.listen(options.web_host, options.web_port)
         # The graph's folder outlives this node, so a phone's link still works after a restart.
         self._own_key_file = self.state_folder / "web.key"
-        key = link.load_key(Path(options.web_key_file or self._own_key_file).expanduser())
+        key = link.load_key(user_path(options.web_key_file or self._own_key_file))
         self._operator = Operator(f"{self.get_name()}_operator", self.get_namespace())
         self._operator.prepare()
         panel = Panel(self._operator)
