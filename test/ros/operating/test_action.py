@@ -118,6 +118,11 @@ def test_a_goal_does_not_undo_a_stop(client, site):
     assert site.status.mode == "latched"
 
 
+def test_a_place_is_tried_once_however_long_the_goal_may_wait(client):
+    handle = client.send(point=[Point(x=20.0, y=20.0)], find_sec=np.inf)
+    assert client.code(handle) == Result.NOBODY_THERE
+
+
 def test_nobody_there(client, site):
     assert client.code(client.send(point=[Point(x=20.0, y=20.0)])) == Result.NOBODY_THERE
     assert client.code(client.send(person="stranger")) == Result.NOBODY_THERE

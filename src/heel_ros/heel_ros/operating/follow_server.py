@@ -141,7 +141,7 @@ class FollowServer:
         whom = Choose.Request(box=goal.box, point=goal.point, person=goal.person)
         # A place is tried only once: later, it would catch a passer-by.
         by_default = not (goal.box or goal.point or goal.person)
-        deadline = time.monotonic() + goal.find_sec * by_default
+        deadline = time.monotonic() + (goal.find_sec if by_default else 0.0)
         while True:
             outcome = self._operator.choose(whom)
             if outcome.done or outcome.no_image or time.monotonic() >= deadline:
