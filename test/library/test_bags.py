@@ -225,6 +225,14 @@ def test_a_corrupt_message_is_skipped_and_keeps_its_number(tmp_path, caplog):
     assert not read_until_refused(write_ros2(tmp_path / "bad", records[:2]), "needs 9216 bytes")
 
 
+def test_an_unreadable_first_message_does_not_hide_the_rate(tmp_path):
+    with BagWriter(tmp_path / "run") as writer:
+        writer.write_raw("camera/image", "sensor_msgs/msg/Image", EPOCH, b"\0\1\0\0")
+        for index in range(1, 6):
+            writer.write_frame(Frame(NOISE, EPOCH + index / 10))
+    assert open_source(tmp_path / "run").fps == pytest.approx(10, abs=0.01)
+
+
 def test_topics_of_a_realsense(tmp_path, caplog):
     grey = bags.image(NOISE[..., 0], "mono8", frame_id="infra")
     messages = {
@@ -297,6 +305,17 @@ def test_what_the_writer_wrote_comes_back_even_after_an_interruption(tmp_path):
         assert reader.deserialize(raw, link.msgtype).data is True
     with pytest.raises(InputError, match="exists already"):
         BagWriter(tmp_path / "走廊 1")
+
+
+def test_a_topic_that_changes_its_type_is_written_with_both(tmp_path):
+    sent = colour(0, 1.0), bags.compressed(NOISE, "png", 2.0)
+    with BagWriter(tmp_path / "bag") as writer:
+        for at, message in enumerate(sent):
+            kind = message.__msgtype__
+            writer.write_raw("camera/image", kind, at, ROS2.serialize_cdr(message, kind))
+    with AnyReader([tmp_path / "bag"]) as reader:
+        got = [reader.deserialize(raw, link.msgtype) for link, _, raw in reader.messages()]
+    assert [each.__msgtype__ for each in got] == [each.__msgtype__ for each in sent]
 
 
 def test_written_depth_keeps_its_own_stamp(tmp_path):

@@ -46,7 +46,7 @@ class BagWriter:
         self._path = Path(path)
         self._types = get_typestore(Stores.ROS2_JAZZY)
         self._messages = MessageBuilder(self._new)
-        self._connections: dict[str, Any] = {}
+        self._connections: dict[tuple[str, str], Any] = {}
         self._defined: set[str] = set()
         self._odometry: Odometry | None = None
         self._mounting: Mounting | None = None
@@ -69,12 +69,12 @@ class BagWriter:
         if msgtype in self._defined:
             cdr_bytes = self._trimmed(msgtype, cdr_bytes)
         try:
-            if topic not in self._connections:
+            if (topic, msgtype) not in self._connections:
                 offered = [_LATCHED] if topic.endswith(_STATIC_TOPIC) else []
-                self._connections[topic] = self._writer.add_connection(
+                self._connections[topic, msgtype] = self._writer.add_connection(
                     topic, msgtype, typestore=self._types, offered_qos_profiles=offered
                 )
-            self._writer.write(self._connections[topic], round(stamp * 1e9), cdr_bytes)
+            self._writer.write(self._connections[topic, msgtype], round(stamp * 1e9), cdr_bytes)
         except OSError as error:
             raise InputError(f"cannot write {self._path}: {error.strerror}") from error
 

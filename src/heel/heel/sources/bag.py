@@ -62,10 +62,11 @@ class BagSource(Source):
             self._warn("clock", f"its times never change, so {self.fps:.0f} Hz is assumed")
 
     def _first_messages(self, topic: Topic, count: int) -> Iterator[Timed]:
-        with suppress(InputError):  # Reading the frames will report it.
+        with suppress(InputError):  # Reading the frames will report any damage.
             for record in islice(read_records(self._parts, [topic]), count):
-                message = record.message()
-                yield Timed("colour", ros_messages.stamp_of(message), record.arrival, message)
+                with suppress(InputError):
+                    message = record.message()
+                    yield Timed("colour", ros_messages.stamp_of(message), record.arrival, message)
 
     def _first_times(self) -> Times:
         items = self._first_messages(self.topics.colour.topic, _RATE_SAMPLE)
