@@ -33,17 +33,11 @@ class GraphClient:
     """Each method waits for its answer. Call them from any thread but the node's callbacks."""
 
     def __init__(
-        self,
-        name: str,
-        namespace: str = "",
-        *,
-        patience_sec: float = PATIENCE_SEC,
-        context: Any = None,
+        self, name: str, namespace: str = "", *, patience_sec: float = PATIENCE_SEC
     ) -> None:
         # Without its own rule, the process's `__node:=` would rename this node too.
         self.node = Node(
             name,
-            context=context,
             namespace=namespace,
             cli_args=["--ros-args", "-r", f"__node:={name}"],
             parameter_overrides=[
@@ -57,7 +51,7 @@ class GraphClient:
         self._clients: dict[str, Any] = {}
         self._creating = threading.Lock()
         self._closed = False
-        self.executor = SingleThreadedExecutor(context=context)
+        self.executor = SingleThreadedExecutor()
         self.executor.add_node(self.node)
         self._thread = threading.Thread(target=self._spin, daemon=True)
         self._thread.start()

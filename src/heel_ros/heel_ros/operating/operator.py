@@ -7,7 +7,6 @@ for passes through the controller's stops and safety filter.
 import threading
 import time
 from collections.abc import Callable, Mapping
-from typing import Any
 
 from heel_msgs.msg import Status, Target
 from heel_msgs.srv import Choose, People, Remember
@@ -28,14 +27,9 @@ class Operator(GraphClient):
     """It also hears the controller's status, so that an order can depend on it."""
 
     def __init__(
-        self,
-        name: str,
-        namespace: str = "",
-        *,
-        patience_sec: float = PATIENCE_SEC,
-        context: Any = None,
+        self, name: str, namespace: str = "", *, patience_sec: float = PATIENCE_SEC
     ) -> None:
-        super().__init__(name, namespace, patience_sec=patience_sec, context=context)
+        super().__init__(name, namespace, patience_sec=patience_sec)
         self._changed = threading.Condition()
         self._status: Status | None = None
         self._heard_at = 0.0
