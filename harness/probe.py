@@ -64,9 +64,12 @@ class Up:
     def close(self) -> None:
         if self.process.poll() is None:
             self.process.send_signal(signal.SIGINT)
+        try:
             self.process.wait(PATIENCE_SEC)
-        print(self.output, end="")
-        self._log.close()
+        finally:
+            self.process.kill()  # Only one that has hung is still there.
+            print(self.output, end="")
+            self._log.close()
 
 
 class Probe:
