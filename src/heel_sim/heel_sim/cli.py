@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, NoReturn
 from heel.cli.numbers import whole_number
 from heel.cli.options import add_profile_options, profile_changes
 from heel.errors import InputError
+from heel_sim.fields import built_in
 
 if TYPE_CHECKING:
     from heel_sim.batch import Batch
@@ -49,7 +50,7 @@ def _pace(text: str) -> float:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    names = ", ".join(sorted(path.stem for path in Path(__file__).parent.glob("scenarios/*.yaml")))
+    names = ", ".join(sorted(built_in("scenario")))
     parser.add_argument(
         "scenario", metavar="SCENARIO", help=f"a YAML file, random, or one of {names}"
     )

@@ -50,7 +50,7 @@ def add_source_options(parser: argparse.ArgumentParser) -> None:
     add("--image-topic", metavar="TOPIC", help="a bag's colour images, where several topics fit")
     add("--depth-topic", metavar="TOPIC", help="a bag's depth images")
     add("--info-topic", metavar="TOPIC", help="a bag's camera_info")
-    add("--fps", type=float, metavar="HZ", help="the frame rate of an image folder")
+    add("--fps", type=float, metavar="HZ", help="the frame rate of an image folder or webcam")
 
 
 def source_options(args: argparse.Namespace) -> dict[str, Any]:

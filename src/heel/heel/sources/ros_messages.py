@@ -51,7 +51,7 @@ def video_codec(message: Any) -> str | None:
 
 
 def decode_depth(message: Any) -> Depth:
-    """An Image or CompressedImage in metres, thinned to between 320 and 639 px wide if wider."""
+    """An Image or CompressedImage in metres. From 640 px wide, it is thinned to 320 to 480 px."""
     if is_compressed(message):
         return _decompress_depth(message)
     if message.encoding not in (*_DEPTH_TYPES, "mono16"):

@@ -22,7 +22,7 @@ _KEEPING_UP = 0.7
 _SKIPPING = "frames are being skipped: the processor or the link is too slow"
 _LOSSY = (
     ", or the camera's best-effort driver was started without "
-    "FASTRTPS_DEFAULT_PROFILES_FILE set to config/dds/images.xml"
+    "FASTRTPS_DEFAULT_PROFILES_FILE set to config/dds/camera.xml"
 )
 
 
