@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from heel.cli.numbers import whole_number
@@ -17,6 +18,9 @@ from heel_ros.unused_imports import skip_unused_imports
 if TYPE_CHECKING:
     from heel_ros.operating.client import Outcome
     from heel_ros.operating.operator import Operator
+
+_OPERATOR = "heel_ros.operating.operator:Operator"
+_PLAIN_CLIENT = "heel_ros.operating.client:GraphClient"
 
 
 def add_graph_options(parser: argparse.ArgumentParser) -> None:
@@ -54,36 +58,30 @@ def beside_graph(args: argparse.Namespace) -> Iterator[str]:
 
 
 @contextmanager
-def connected(args: argparse.Namespace) -> Iterator[Operator]:
+def connected(args: argparse.Namespace, kind: str = _OPERATOR) -> Iterator[Operator]:
+    """`kind` names the client's class, which is imported only once rclpy is set up."""
     with beside_graph(args) as namespace:
-        from heel_ros.operating.operator import Operator
+        name = f"heel_command_{os.getpid()}"
+        with closing(resolve_name(kind)(name, namespace, patience_sec=args.seconds)) as client:
+            yield client
 
-        with closing(Operator(_node_name(), namespace, patience_sec=args.seconds)) as operator:
-            yield operator
 
-
-def give(args: argparse.Namespace, order: Callable[[Operator], Outcome], done: str = "") -> int:
+def give(
+    args: argparse.Namespace,
+    order: Callable[[Operator], Outcome],
+    done: str = "",
+    kind: str = _OPERATOR,
+) -> int:
     """Print `done` and the answer, or the refusal. Returns the exit status."""
-    with connected(args) as operator:
-        return _report(order(operator), done)
+    with connected(args, kind) as client:
+        outcome = order(client)
+        if not outcome.done:
+            print(f"heel: refused: {outcome.message}", file=sys.stderr)
+            return 1
+        print(f"{done} {outcome.message}".strip())
+        return 0
 
 
 def trigger(args: argparse.Namespace, service: str, done: str) -> int:
-    """As `give`, for a service that takes no arguments, and sooner."""
-    with beside_graph(args) as namespace:
-        from heel_ros.operating.client import GraphClient
-
-        with closing(GraphClient(_node_name(), namespace, patience_sec=args.seconds)) as client:
-            return _report(client.trigger(service), done)
-
-
-def _node_name() -> str:
-    return f"heel_command_{os.getpid()}"
-
-
-def _report(outcome: Outcome, done: str) -> int:
-    if not outcome.done:
-        print(f"heel: refused: {outcome.message}", file=sys.stderr)
-        return 1
-    print(f"{done} {outcome.message}".strip())
-    return 0
+    """For a service that takes no arguments, which needs only the client that loads sooner."""
+    return give(args, lambda client: client.trigger(service), done, _PLAIN_CLIENT)
