@@ -77,6 +77,12 @@ def test_a_camera_preset_names_all_three_topics_and_yields_to_the_user(camera):
     assert remaps["camera/depth"] == "mine"
 
 
+def test_a_rule_may_give_a_topics_full_name():
+    rules = "/one/camera/image:=/rgb,/tf_static:=/one/tf_static"
+    remaps = graph(namespace="one", camera="realsense", remap=rules)["arbiter"].remaps
+    assert (remaps["camera/image"], remaps["/tf_static"]) == ("/rgb", "/one/tf_static")
+
+
 def test_a_preset_of_the_users_own_as_windows_saves_it(tmp_path):
     path = tmp_path / "我的 相机.yaml"
     text = "topics:\r\n  camera/image: /rgb\r\ncontrol.camera_height_m: 1.1\r\n"

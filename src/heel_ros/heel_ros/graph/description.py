@@ -128,12 +128,13 @@ def describe(settings: Mapping[str, object]) -> list[NodeSpec]:
 
 
 def _user_remaps(options: GraphOptions) -> dict[str, str]:
-    remaps = {}
+    """By Heel's own names, so that a rule for a topic's full name also overrules a preset."""
+    remaps, home = {}, f"/{options.namespace.strip('/')}/"
     for rule in split_list(options.remap):
         old, _, new = rule.partition(":=")
         if not (old and new):
             raise ParameterError(f"remap '{rule}' must have the form from:=to")
-        remaps[old if old in _ABSOLUTE else old.removeprefix("/")] = new
+        remaps[old if old in _ABSOLUTE else old.removeprefix(home).removeprefix("/")] = new
     return remaps | ({topics.COMMAND: options.cmd_vel} if options.cmd_vel else {})
 
 
