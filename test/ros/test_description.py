@@ -143,12 +143,20 @@ def test_rclpys_private_names_stay_in_one_file():
 
 
 @pytest.mark.parametrize("command", ["heel up", "heel doctor", "heel_ros controller"])
-def test_humble_is_refused_in_one_line(monkeypatch, command):
-    monkeypatch.setenv("ROS_DISTRO", "humble")
+@pytest.mark.parametrize(
+    ("name", "value", "cause"),
+    [
+        ("ROS_DISTRO", "humble", "needs ROS 2 Jazzy or later, but this is Humble"),
+        ("ROS_DOMAIN_ID", "robot", "from 0 to 232"),
+        ("ROS_DOMAIN_ID", "233", "from 0 to 232"),
+    ],
+)
+def test_an_unusable_environment_is_refused_in_one_line(monkeypatch, command, name, value, cause):
+    monkeypatch.setenv(name, value)
     words = [sys.executable, "-m", *command.split()]
     ended = subprocess.run(words, capture_output=True, text=True, timeout=120)
     [line] = ended.stderr.splitlines()
-    assert ended.returncode == 2 and "needs ROS 2 Jazzy or later, but this is Humble" in line
+    assert ended.returncode == 2 and cause in line
 
 
 @pytest.mark.parametrize(

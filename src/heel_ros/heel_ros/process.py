@@ -11,7 +11,7 @@ from pathlib import Path
 
 from heel.errors import HeelError
 from heel.threads import start_with_one_thread
-from heel_ros.distro import check_distro
+from heel_ros.environment import check_environment
 from heel_ros.unused_imports import skip_unused_imports
 
 FINISHED = 0
@@ -41,7 +41,7 @@ def main() -> int:
     skip_unused_imports()
     os.environ.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
     try:
-        check_distro()
+        check_environment()
     except HeelError as error:
         return _refuse(error)
     import rclpy

@@ -66,6 +66,7 @@ def test_a_choice_is_refused_with_no_camera(site):
         (("set", "control.distance_m=near"), "must be a number"),
         (("set", "control.distance_m"), "name=value"),
         (("stop", "--namespace", "a b"), "not a ROS name"),
+        (("stop", "--peer", "10..2"), "neither an IPv4 address"),
         (("people", "--delete", "../x"), "not a name"),
     ],
 )

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from heel.cli.numbers import whole_number
 from heel_ros import topics
-from heel_ros.distro import check_distro
+from heel_ros.environment import check_environment
 from heel_ros.unused_imports import skip_unused_imports
 
 if TYPE_CHECKING:
@@ -41,11 +41,11 @@ def add_address_options(parser: argparse.ArgumentParser) -> None:
 @contextmanager
 def beside_graph(args: argparse.Namespace) -> Iterator[str]:
     """Start rclpy where it can discover the graph. It yields the graph's namespace."""
-    from heel_ros.graph.dds import dds_environment
+    from heel_ros.graph.dds import dds_environment, peer_address
 
-    check_distro()
+    check_environment()
     topics.check_name(args.namespace.strip("/"))
-    os.environ |= dds_environment("small", args.peer or "")
+    os.environ |= dds_environment("small", peer_address(args.peer or ""))
     skip_unused_imports()
     import rclpy
     from rclpy.signals import SignalHandlerOptions

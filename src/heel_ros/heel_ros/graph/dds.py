@@ -1,8 +1,10 @@
 """The variables that set up discovery and Fast DDS for one of Heel's processes."""
 
 import os
+import socket
 from pathlib import Path
 
+from heel.errors import ParameterError
 from heel_ros.graph.presets import config_dir
 
 _VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
@@ -18,6 +20,16 @@ def dds_environment(profile: str, peer: str = "") -> dict[str, str]:
     if all(path.parent == presets for path in given):
         environment[profiles_variable()] = str(presets / f"{profile}.xml")
     return environment
+
+
+def peer_address(peer: str) -> str:
+    """The other machine's IPv4 address, or nothing if none is named."""
+    try:
+        return socket.gethostbyname(peer) if peer else ""
+    except (OSError, UnicodeError) as error:
+        raise ParameterError(
+            f"peer '{peer}' is neither an IPv4 address nor a known host"
+        ) from error
 
 
 def profiles_variable() -> str:

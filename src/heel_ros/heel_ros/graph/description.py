@@ -2,7 +2,6 @@
 
 import os
 import re
-import socket
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
@@ -10,8 +9,8 @@ from heel.camera import is_camera
 from heel.errors import ParameterError
 from heel.params import Params, Value
 from heel_ros import topics
-from heel_ros.distro import check_distro
-from heel_ros.graph.dds import dds_environment
+from heel_ros.environment import check_environment
+from heel_ros.graph.dds import dds_environment, peer_address
 from heel_ros.graph.settings import resolve, split_list
 from heel_ros.options import (
     ArbiterOptions,
@@ -49,7 +48,7 @@ class NodeSpec:
 
 def describe(settings: Mapping[str, object]) -> list[NodeSpec]:
     """The graph for these settings: `profile`, and any names from `GraphOptions` or the profile."""
-    check_distro()
+    check_environment()
     options, profile, shared, remaps = resolve(settings)
     replayed = bool(options.input) and not is_camera(options.input)
     if options.lockstep and not replayed:
@@ -60,7 +59,7 @@ def describe(settings: Mapping[str, object]) -> list[NodeSpec]:
         raise ParameterError("the workstation takes its images from the robot; give input there")
     if options.side == "workstation" and options.web:
         raise ParameterError("the robot serves the page; give web there")
-    peer = _address(options.peer)
+    peer = peer_address(options.peer)
     boxed = options.first_box()
     options = replace(options, choose=options.choose or options.enable)
     if (
