@@ -122,6 +122,12 @@ def test_a_dds_profile_of_the_users_own_is_kept(monkeypatch, prefix):
     assert not any("PROFILES" in name for name in graph()["arbiter"].environment)
 
 
+def test_a_node_may_use_threads_if_the_user_asks(monkeypatch):
+    monkeypatch.delenv("MKL_THREADING_LAYER", raising=False)
+    assert graph()["tracker_dcf"].environment["MKL_THREADING_LAYER"] == "SEQUENTIAL"
+    assert "MKL_THREADING_LAYER" not in graph(threads=2)["tracker_dcf"].environment
+
+
 def test_sourcing_the_workspace_changes_nothing_but_the_transports():
     hook = (config_dir().parent / "environment" / "dds.dsv").read_text(encoding="utf-8")
     assert hook.startswith("set-if-unset;")

@@ -1,5 +1,6 @@
 """Runs a node as a process: its signals, its failures and its exit status."""
 
+import gc
 import os
 import signal
 import sys
@@ -60,6 +61,7 @@ def main() -> int:
         if _ending.is_set():  # The interrupt fell in a callback that could not raise it.
             node.interrupt()
         try:
+            gc.freeze()  # A full collection over Numba's objects would take several frames' time.
             node.run()
         finally:
             node.close()

@@ -85,7 +85,7 @@ def describe(settings: Mapping[str, object]) -> list[NodeSpec]:
     for name in (*remaps, *remaps.values(), options.namespace.strip("/")):
         topics.check_name(str(name))
 
-    run = {RUN: new_run()}
+    run = {RUN: new_run(), SUPERVISOR: str(os.getpid())}
 
     def node(executable: str, own: Params, dds: str, name: str = "", **more: Value) -> NodeSpec:
         parameters = {key: getattr(options, key) for key, _, _ in own.declared()}
@@ -97,7 +97,7 @@ def describe(settings: Mapping[str, object]) -> list[NodeSpec]:
             shared | parameters | more,
             remaps,
             "/" + options.namespace.strip("/"),
-            _environment(dds, peer) | run,
+            _memory_environment(executable, profile.threads) | dds_environment(dds, peer) | run,
         )
 
     nodes = []
@@ -137,16 +137,16 @@ def _user_remaps(options: GraphOptions) -> dict[str, str]:
     return remaps | ({topics.COMMAND: options.cmd_vel} if options.cmd_vel else {})
 
 
-def _address(peer: str) -> str:
-    try:
-        return socket.gethostbyname(peer) if peer else ""
-    except (OSError, UnicodeError) as error:
-        raise ParameterError(
-            f"peer '{peer}' is neither an IPv4 address nor a known host"
-        ) from error
-
-
-def _environment(dds: str, peer: str) -> dict[str, str]:
-    # Or glibc hands each image's memory back to the kernel, and takes page faults for the next.
-    malloc = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**24)}
-    return {SUPERVISOR: str(os.getpid())} | malloc | dds_environment(dds, peer)
+def _memory_environment(executable: str, threads: int) -> dict[str, str]:
+    """What keeps a node small. A variable that the user has set is left in force."""
+    # glibc hands a block of the threshold's size back to the kernel, and takes page faults for the
+    # next. That delays a frame, but no command waits for the detector, which holds the most.
+    threshold = 2**20 if executable == "detector" else 2**25
+    wanted = {
+        "MALLOC_MMAP_THRESHOLD_": str(threshold),
+        "MALLOC_TRIM_THRESHOLD_": str(2**24),
+        "MALLOC_ARENA_MAX": "1",  # Or each of Fast DDS's threads keeps free memory of its own.
+    }
+    if threads == 1:
+        wanted["MKL_THREADING_LAYER"] = "SEQUENTIAL"  # It then loads no OpenMP.
+    return {name: os.environ.get(name, value) for name, value in wanted.items()}

@@ -1,10 +1,10 @@
 """What every node has: parameters, a loop, sensor subscriptions, a log and diagnostics."""
 
 import ctypes
-import gc
 import logging
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
@@ -21,6 +21,9 @@ from heel_ros.sensor_subscription import SensorSubscription
 _log = logging.getLogger(__name__)
 
 _SETTLE_SEC = 5.0
+
+_TRIM_SEC = 3.0
+"""Loading a model, or a backlog of images, leaves up to 20 MB free but resident until a trim."""
 
 
 class Diagnosis(NamedTuple):
@@ -63,10 +66,9 @@ class HeelNode(Node):
         self.loop.every(heartbeat.PERIOD_SEC, self.heartbeat.beat)
         self.loop.every(0.05, self.connect)
         self.loop.every(1.0, self._diagnose)
+        self.loop.every(_TRIM_SEC, partial(ctypes.CDLL(None).malloc_trim, 0))
 
     def run(self) -> None:
-        gc.freeze()  # A full collection over Numba's objects would take several frames' time.
-        ctypes.CDLL(None).malloc_trim(0)  # Loading a model leaves some 10 MB free but resident.
         while True:
             self.loop.poll()
             self.after_messages()

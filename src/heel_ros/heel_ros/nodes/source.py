@@ -81,7 +81,7 @@ class SourceNode(HeelNode):
         if not self.options.lockstep:
             pacer.stop_listening()
         play = self._play_in_lockstep if self.options.lockstep else self._play_in_real_time
-        play(chain([first], frames), pacer)
+        play(frames, pacer)
         while self.options.loop:
             play(self._source, pacer)
         self.loop.until(lambda: False, _LAST_FRAME_SEC)
@@ -101,6 +101,12 @@ class SourceNode(HeelNode):
             "depth_pipeline": getattr(self._source, "depth_pipeline", ""),
         }
         return Diagnosis(OK, self._message, values)
+
+    def _advertise(self, frames: Iterator[Frame]) -> Iterator[Frame]:
+        """Offer the first frame's topics. Returns all of the frames, and holds on to none."""
+        first = next(frames)
+        self._camera = FramePublisher(self, first)
+        return chain(iter([first]), frames)
 
     def _publish(self, frame: Frame) -> None:
         self._camera = self._camera or FramePublisher(self, frame)
