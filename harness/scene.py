@@ -62,8 +62,8 @@ def _pixels(size: Size, yaw_rad: float, man: bool) -> tuple[Image, Depth, Intrin
     body[int(box.y) : int(box.bottom), columns] = RANGE_M * (
         cos - sin * (columns - camera.cx) / camera.fx
     )
-    body = cv2.warpPerspective(body, turn, size, flags=cv2.INTER_NEAREST)
-    return image, np.where(body > 0, np.minimum(body, depth), depth), camera
+    seen = cv2.warpPerspective(body, turn, size, flags=cv2.INTER_NEAREST)
+    return image, np.where(seen > 0, np.minimum(seen, depth), depth), camera
 
 
 @cache

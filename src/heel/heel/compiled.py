@@ -16,9 +16,9 @@ def njit(signature: str | None = None, **options: Any) -> Callable[[_F], _F]:
     """As `numba.njit`, but a process that finds all of its code in the cache is 20 MB smaller."""
 
     def compiled(function: _F) -> _F:
-        if numba.config.DISABLE_JIT:
+        dispatcher: Any = numba.njit(**options)(function)
+        if dispatcher is function:  # NUMBA_DISABLE_JIT is set.
             return function
-        dispatcher = numba.njit(**options)(function)
         if options.get("cache") and numba.version_info.short == _CHECKED_NUMBA:
             _load_without_compiler(dispatcher._cache)
         if signature:
