@@ -91,13 +91,15 @@ def describe(settings: Mapping[str, object]) -> list[NodeSpec]:
         parameters = {key: getattr(options, key) for key, _, _ in own.declared()}
         if executable == "controller":  # The other nodes go by the frames' stamps alone.
             parameters["use_sim_time"] = options.use_sim_time or options.lockstep
+        # A source node adds 90 MB, so beside one the detector trades some time for memory.
+        frugal = executable == "detector" and bool(options.input)
         return NodeSpec(
             executable,
             f"heel_{name or executable}",
             shared | parameters | more,
             remaps,
             "/" + options.namespace.strip("/"),
-            _memory_environment(executable, profile.threads) | dds_environment(dds, peer) | run,
+            _memory_environment(profile.threads, frugal=frugal) | dds_environment(dds, peer) | run,
         )
 
     nodes = []
@@ -137,11 +139,11 @@ def _user_remaps(options: GraphOptions) -> dict[str, str]:
     return remaps | ({topics.COMMAND: options.cmd_vel} if options.cmd_vel else {})
 
 
-def _memory_environment(executable: str, threads: int) -> dict[str, str]:
+def _memory_environment(threads: int, *, frugal: bool) -> dict[str, str]:
     """What keeps a node small. A variable that the user has set is left in force."""
     # glibc hands a block of the threshold's size back to the kernel, and takes page faults for the
-    # next. That delays a frame, but no command waits for the detector, which holds the most.
-    threshold = 2**20 if executable == "detector" else 2**25
+    # next. For the detector's images at 960×540, that saves 15 MB and costs 0.06 of a core.
+    threshold = 2**20 if frugal else 2**25
     wanted = {
         "MALLOC_MMAP_THRESHOLD_": str(threshold),
         "MALLOC_TRIM_THRESHOLD_": str(2**24),
