@@ -77,6 +77,12 @@ def test_a_camera_preset_names_all_three_topics_and_yields_to_the_user(camera):
     assert remaps["camera/depth"] == "mine"
 
 
+def test_a_rule_may_give_a_topics_full_name():
+    rules = "/one/camera/image:=/rgb,/tf_static:=/one/tf_static"
+    remaps = graph(namespace="one", camera="realsense", remap=rules)["arbiter"].remaps
+    assert (remaps["camera/image"], remaps["/tf_static"]) == ("/rgb", "/one/tf_static")
+
+
 def test_a_preset_of_the_users_own_as_windows_saves_it(tmp_path):
     path = tmp_path / "我的 相机.yaml"
     text = "topics:\r\n  camera/image: /rgb\r\ncontrol.camera_height_m: 1.1\r\n"
@@ -116,6 +122,12 @@ def test_a_dds_profile_of_the_users_own_is_kept(monkeypatch, prefix):
     assert not any("PROFILES" in name for name in graph()["arbiter"].environment)
 
 
+def test_a_node_may_use_threads_if_the_user_asks(monkeypatch):
+    monkeypatch.delenv("MKL_THREADING_LAYER", raising=False)
+    assert graph()["tracker_dcf"].environment["MKL_THREADING_LAYER"] == "SEQUENTIAL"
+    assert "MKL_THREADING_LAYER" not in graph(threads=2)["tracker_dcf"].environment
+
+
 def test_sourcing_the_workspace_changes_nothing_but_the_transports():
     hook = (config_dir().parent / "environment" / "dds.dsv").read_text(encoding="utf-8")
     assert hook.startswith("set-if-unset;")
@@ -137,18 +149,27 @@ def test_rclpys_private_names_stay_in_one_file():
 
 
 @pytest.mark.parametrize("command", ["heel up", "heel doctor", "heel_ros controller"])
-def test_humble_is_refused_in_one_line(monkeypatch, command):
-    monkeypatch.setenv("ROS_DISTRO", "humble")
+@pytest.mark.parametrize(
+    ("name", "value", "cause"),
+    [
+        ("ROS_DISTRO", "humble", "needs ROS 2 Jazzy or later, but this is Humble"),
+        ("ROS_DOMAIN_ID", "robot", "from 0 to 232"),
+        ("ROS_DOMAIN_ID", "233", "from 0 to 232"),
+    ],
+)
+def test_an_unusable_environment_is_refused_in_one_line(monkeypatch, command, name, value, cause):
+    monkeypatch.setenv(name, value)
     words = [sys.executable, "-m", *command.split()]
     ended = subprocess.run(words, capture_output=True, text=True, timeout=120)
     [line] = ended.stderr.splitlines()
-    assert ended.returncode == 2 and "needs ROS 2 Jazzy or later, but this is Humble" in line
+    assert ended.returncode == 2 and cause in line
 
 
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
         ({"camera": "realsens"}, "did you mean 'realsense'"),
+        ({"base": "~mine/base.yaml"}, "unknown base preset"),
         ({"control.max_linear_mps": 3}, "from 0 to 2"),
         ({"box": "1,2,3"}, "is not 4 numbers"),
         ({"remap": "cmd_vel=x"}, "from:=to"),

@@ -1,5 +1,6 @@
 """Runs a node as a process: its signals, its failures and its exit status."""
 
+import gc
 import os
 import signal
 import sys
@@ -11,7 +12,7 @@ from pathlib import Path
 
 from heel.errors import HeelError
 from heel.threads import start_with_one_thread
-from heel_ros.distro import check_distro
+from heel_ros.environment import check_environment
 from heel_ros.unused_imports import skip_unused_imports
 
 FINISHED = 0
@@ -41,7 +42,7 @@ def main() -> int:
     skip_unused_imports()
     os.environ.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
     try:
-        check_distro()
+        check_environment()
     except HeelError as error:
         return _refuse(error)
     import rclpy
@@ -60,6 +61,7 @@ def main() -> int:
         if _ending.is_set():  # The interrupt fell in a callback that could not raise it.
             node.interrupt()
         try:
+            gc.freeze()  # A full collection over Numba's objects would take several frames' time.
             node.run()
         finally:
             node.close()

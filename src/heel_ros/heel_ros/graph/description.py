@@ -2,7 +2,6 @@
 
 import os
 import re
-import socket
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
@@ -10,8 +9,8 @@ from heel.camera import is_camera
 from heel.errors import ParameterError
 from heel.params import Params, Value
 from heel_ros import topics
-from heel_ros.distro import check_distro
-from heel_ros.graph.dds import dds_environment
+from heel_ros.environment import check_environment
+from heel_ros.graph.dds import dds_environment, peer_address
 from heel_ros.graph.settings import resolve, split_list
 from heel_ros.options import (
     ArbiterOptions,
@@ -49,7 +48,7 @@ class NodeSpec:
 
 def describe(settings: Mapping[str, object]) -> list[NodeSpec]:
     """The graph for these settings: `profile`, and any names from `GraphOptions` or the profile."""
-    check_distro()
+    check_environment()
     options, profile, shared, remaps = resolve(settings)
     replayed = bool(options.input) and not is_camera(options.input)
     if options.lockstep and not replayed:
@@ -60,7 +59,7 @@ def describe(settings: Mapping[str, object]) -> list[NodeSpec]:
         raise ParameterError("the workstation takes its images from the robot; give input there")
     if options.side == "workstation" and options.web:
         raise ParameterError("the robot serves the page; give web there")
-    peer = _address(options.peer)
+    peer = peer_address(options.peer)
     boxed = options.first_box()
     options = replace(options, choose=options.choose or options.enable)
     if (
@@ -86,19 +85,21 @@ def describe(settings: Mapping[str, object]) -> list[NodeSpec]:
     for name in (*remaps, *remaps.values(), options.namespace.strip("/")):
         topics.check_name(str(name))
 
-    run = {RUN: new_run()}
+    run = {RUN: new_run(), SUPERVISOR: str(os.getpid())}
 
     def node(executable: str, own: Params, dds: str, name: str = "", **more: Value) -> NodeSpec:
         parameters = {key: getattr(options, key) for key, _, _ in own.declared()}
         if executable == "controller":  # The other nodes go by the frames' stamps alone.
             parameters["use_sim_time"] = options.use_sim_time or options.lockstep
+        # A source node adds 90 MB, so beside one the detector trades some time for memory.
+        frugal = executable == "detector" and bool(options.input)
         return NodeSpec(
             executable,
             f"heel_{name or executable}",
             shared | parameters | more,
             remaps,
             "/" + options.namespace.strip("/"),
-            _environment(dds, peer) | run,
+            _memory_environment(profile.threads, frugal=frugal) | dds_environment(dds, peer) | run,
         )
 
     nodes = []
@@ -128,25 +129,26 @@ def describe(settings: Mapping[str, object]) -> list[NodeSpec]:
 
 
 def _user_remaps(options: GraphOptions) -> dict[str, str]:
-    remaps = {}
+    """By Heel's own names, so that a rule for a topic's full name also overrules a preset."""
+    remaps, home = {}, f"/{options.namespace.strip('/')}/"
     for rule in split_list(options.remap):
         old, _, new = rule.partition(":=")
         if not (old and new):
             raise ParameterError(f"remap '{rule}' must have the form from:=to")
-        remaps[old if old in _ABSOLUTE else old.removeprefix("/")] = new
+        remaps[old if old in _ABSOLUTE else old.removeprefix(home).removeprefix("/")] = new
     return remaps | ({topics.COMMAND: options.cmd_vel} if options.cmd_vel else {})
 
 
-def _address(peer: str) -> str:
-    try:
-        return socket.gethostbyname(peer) if peer else ""
-    except (OSError, UnicodeError) as error:
-        raise ParameterError(
-            f"peer '{peer}' is neither an IPv4 address nor a known host"
-        ) from error
-
-
-def _environment(dds: str, peer: str) -> dict[str, str]:
-    # Or glibc hands each image's memory back to the kernel, and takes page faults for the next.
-    malloc = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**24)}
-    return {SUPERVISOR: str(os.getpid())} | malloc | dds_environment(dds, peer)
+def _memory_environment(threads: int, *, frugal: bool) -> dict[str, str]:
+    """What keeps a node small. A variable that the user has set is left in force."""
+    # glibc hands a block of the threshold's size back to the kernel, and takes page faults for the
+    # next. For the detector's images at 960×540, that saves 15 MB and costs 0.06 of a core.
+    threshold = 2**20 if frugal else 2**25
+    wanted = {
+        "MALLOC_MMAP_THRESHOLD_": str(threshold),
+        "MALLOC_TRIM_THRESHOLD_": str(2**24),
+        "MALLOC_ARENA_MAX": "1",  # Or each of Fast DDS's threads keeps free memory of its own.
+    }
+    if threads == 1:
+        wanted["MKL_THREADING_LAYER"] = "SEQUENTIAL"  # It then loads no OpenMP.
+    return {name: os.environ.get(name, value) for name, value in wanted.items()}
