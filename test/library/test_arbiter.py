@@ -214,6 +214,21 @@ def test_depth_vouches_for_a_target_whom_the_detector_misses(depth, held):
     assert scene.play(3, [TARGET])[-1].state is State.LOST
 
 
+def test_a_tracker_that_is_sure_again_resumes_before_the_detector_answers():
+    scene = following()
+    scene.detector_works, scene.confidence = False, 0.1
+    assert boxes(scene.play(0.2, [TARGET])) == []
+    scene.confidence = 1.0
+    assert on(scene.step([TARGET]), TARGET)
+
+
+def test_a_new_descriptor_drops_the_target_whose_embeddings_no_longer_compare(caplog):
+    scene = following()
+    scene.descriptor = "colour"
+    assert scene.play(1, [TARGET])[-1].state is State.IDLE
+    assert "came back with 'colour' embeddings" in caplog.text
+
+
 def test_an_empty_room_is_admitted_though_the_tracker_stays_sure():
     scene = following(depth=True)
     assert boxes(scene.play(3, [])[round(0.6 * FPS) :]) == []

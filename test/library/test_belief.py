@@ -13,6 +13,7 @@ from heel.arbiter.observation import Observation
 from heel.arbiter.params import ArbiterParams
 from heel.detection.identity_params import IdentityParams
 from heel.geometry import Box
+from heel.types import Estimate
 
 SIZE = (640, 360)
 MODEL = AppearanceModel(slope=30, even=0.6, growth=0, usual=0.87)
@@ -30,7 +31,7 @@ class Watch:
 
     def __init__(self, *views):
         self.belief = Belief(Gallery(IdentityParams()), MODEL)
-        self.stamp, self.held = 0.0, True
+        self.stamp, self.held, self.tracked = 0.0, True, None
         self.belief.start(self._look(views), views[0], views[0].box)
 
     def see(self, *views, after_sec=0.1):
@@ -41,7 +42,7 @@ class Watch:
         return sighting and sighting[0]
 
     def _look(self, views):
-        return Look(self.stamp, (0.0, 0.0), SIZE, Box(0, 0, *SIZE), list(views), None)
+        return Look(self.stamp, (0.0, 0.0), SIZE, Box(0, 0, *SIZE), list(views), self.tracked)
 
 
 @pytest.fixture
@@ -79,6 +80,28 @@ def test_a_bystanders_track_that_slides_onto_the_target_does_not_keep_them():
 def test_a_larger_second_box_on_the_target_is_no_bystander():
     second = replace(view(295, 0.95), box=Box.around(295, 170, 85, 210))
     assert not any(track.beside for track in Watch(view(300), second).belief.others)
+
+
+@pytest.mark.parametrize(("score", "bystander"), [(0.3, False), (0.9, True)])
+def test_a_larger_box_that_looks_different_is_a_bystander_unless_it_is_weak(score, bystander):
+    second = replace(view(295, 0.7), box=Box.around(295, 170, 85, 210), score=score)
+    assert any(track.beside for track in Watch(view(300), second).belief.others) == bystander
+
+
+@pytest.mark.parametrize(("tracker_x", "taken"), [(300, True), (420, False)])
+def test_a_doubtful_view_keeps_the_target_but_does_not_overrule_the_tracker(tracker_x, taken):
+    watch = Watch(view(300))
+    watch.tracked = Estimate(view(tracker_x).box, 1.0)
+    assert bool(watch.see(view(300, 0.5))) == taken
+
+
+def test_someone_who_was_screened_out_is_improbable_even_in_the_targets_place():
+    chances = {}
+    for unlike in (False, True):
+        watch = Watch(view(300))
+        watch.see(replace(view(300), embedding=None, unlike=unlike))
+        (chances[unlike],) = (track.probability for track in watch.belief.others)
+    assert chances[True] < 0.5 < chances[False]
 
 
 def test_a_poor_view_of_a_twin_does_not_cost_them_their_track():

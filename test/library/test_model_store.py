@@ -64,7 +64,7 @@ def test_without_torch_the_exported_models_serve_and_nothing_is_downloaded(site,
     built = store.cache_path("facebook--detr-resnet-50.onnx")
     built.touch()
     assert weights.locate("auto") == built
-    assert store.if_to_be_had(osnet.NAME, osnet.fetch_osnet) is None
+    assert store.fetch_optional(osnet.NAME, osnet.fetch_osnet) is None
     store.cache_path("yolo11n.0123.onnx").touch()
     assert weights.locate("auto").name == "yolo11n.0123.onnx" and not site
 

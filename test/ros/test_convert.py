@@ -35,7 +35,7 @@ A, B = Box(-1.5, 2, 30, 40.25), Box(5, 6, 7, 8)
 FULL = {
     "track": Track("shog:d=20", 12.5, (640, 360), Estimate(A, 0.75), 3, 2**32 - 1, (-4.5, 2.0)),
     "reset": Reset(4, 12.5, A, fresh=False),
-    "request": DetectionRequest(12.5, A, 160, 2, B, (A, B), True),
+    "request": DetectionRequest(12.5, A, 160, 2, B, (A, B), True, np.ones(1, np.float32), 256),
     "target": Target(
         12.5, (640, 360), State.TRACKING, A, 0.5, 2, 0.25, 0.6, (A, B), 7, (Candidate(A, 0.25),)
     ),
@@ -44,7 +44,7 @@ FULL = {
 EMPTY = {
     "track": {"estimate": None},
     "reset": {"box": None},
-    "request": {"focus": None, "known": ()},
+    "request": {"focus": None, "known": (), "like": None},
     "target": {"box": None, "bystanders": (), "candidates": ()},
     "status": {"range_m": None, "position": None},
 }
@@ -61,17 +61,20 @@ def test_every_field_crosses(name):
     assert all(getattr(full, field.name) != field.default for field in fields(full))
     for value in full, replace(full, **EMPTY[name]):
         message = on_the_wire(getattr(convert, f"to_{name}")(value))
-        assert getattr(convert, f"from_{name}")(message) == value
+        assert vars(getattr(convert, f"from_{name}")(message)) == vars(value)
 
 
 def test_detections_keep_their_embeddings():
     embedding = np.linspace(-1, 1, 512, dtype=np.float32)
-    sent = Detections(3.0, A, (Detection(A, 0.9, embedding), Detection(B, 0.4)), "osnet")
+    sent = Detections(
+        3.0, A, (Detection(A, 0.9, embedding), Detection(B, 0.4, unlike=True)), "osnet"
+    )
     got = convert.from_detections(on_the_wire(convert.to_detections(sent)))
     assert replace(got, items=()) == replace(sent, items=())
     assert [(item.box, item.score) for item in got.items] == [(A, 0.9), (B, 0.4)]
     assert np.array_equal(got.items[0].embedding, embedding)
     assert got.items[1].embedding is None
+    assert [item.unlike for item in got.items] == [False, True]
     assert [field.name for field in fields(Detection)] == list(
         msg.Detection._fields_and_field_types
     )

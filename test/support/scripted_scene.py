@@ -42,13 +42,14 @@ class Actor:
 
 
 class ScriptedScene:
-    """The tracker sticks to whoever is nearest the camera in its box, and is always sure."""
+    """The tracker sticks to whoever is nearest the camera in its box, and is sure by default."""
 
     def __init__(self, *, delay=0, depth=False, **changes):
         changes = {name.replace("__", "."): value for name, value in changes.items()}
         self.arbiter = new_arbiter(changes)
         self.delay, self.depth, self.frame = delay, depth, 0
         self.detector_works = self.detector_sees = True
+        self.confidence, self.descriptor = 1.0, "osnet"
         self.requests = []
         self.pan = 0.0
         """What the tracker reports of the camera's turning. The actors' x includes it."""
@@ -82,7 +83,7 @@ class ScriptedScene:
         inside = [one for one in seen if one.box.iou(self._box) > 0.3]
         if inside:
             self._box = min(inside, key=lambda one: one.range_m).box
-        return Estimate(self._box, 1.0)
+        return Estimate(self._box, self.confidence)
 
     def _detect(self, request, seen):
         items = [
@@ -93,7 +94,7 @@ class ScriptedScene:
         if request.embed_focus:
             inside = [one.who for one in seen if one.box.iou(request.focus) > 0.5] or [99]
             items.append(Detection(request.focus, 0.0, appearance(inside[0], self._rng)))
-        return Detections(request.stamp, request.region, tuple(items), "osnet")
+        return Detections(request.stamp, request.region, tuple(items), self.descriptor)
 
 
 def _visible(actor, actors):

@@ -23,8 +23,5 @@ class History(Generic[_T]):
             return None
         return min(reversed(self._entries), key=lambda entry: abs(entry[0] - stamp))[1]
 
-    def after(self, stamp: float) -> list[_T]:
-        return [item for when, item in self._entries if when > stamp]
-
     def clear(self) -> None:
         self._entries.clear()

@@ -11,6 +11,7 @@ from heel.detection.identity_params import IdentityParams
 from heel.detection.params import DetectorParams
 from heel.errors import ParameterError, quoted
 from heel.params import Params, param
+from heel.paths import user_path
 from heel.yaml_file import read_mapping
 
 _BUILT_IN = {path.stem: path for path in (Path(__file__).parent / "profiles").glob("*.yaml")}
@@ -43,7 +44,7 @@ def load_profile(
     source: str | Path = "default", changes: Mapping[str, object] | None = None
 ) -> Profile:
     """A built-in profile by name, or a YAML file, with `changes` by dotted name on top."""
-    path = _BUILT_IN.get(str(source), Path(source).expanduser())
+    path = _BUILT_IN.get(str(source), user_path(source))
     if not path.is_file():
         names = ", ".join(sorted(_BUILT_IN))
         raise ParameterError(f"profile '{source}' is neither a file nor one of {names}")

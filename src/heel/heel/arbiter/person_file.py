@@ -10,6 +10,7 @@ import numpy as np
 
 from heel.detection.embedding import FEATURES, joined
 from heel.errors import InputError
+from heel.paths import user_path
 from heel.types import Appearance
 
 VERSION = 2
@@ -21,7 +22,7 @@ MAX_BYTES = 16 << 20
 
 def save_person(person: Appearance, path: str | Path) -> None:
     """The file is replaced in one step, and only its owner can read it."""
-    path = Path(path).expanduser()
+    path = user_path(path)
     check_destination(path)
     handle, scratch = tempfile.mkstemp(prefix=".heel-", dir=path.parent)
     try:
@@ -43,7 +44,7 @@ def check_destination(path: Path) -> None:
 
 
 def load_person(path: str | Path) -> Appearance:
-    path = Path(path).expanduser()
+    path = user_path(path)
     if not path.is_file():
         raise InputError(f"there is no saved person at {path}")
     damaged = InputError(f"{path} is not a person that Heel saved, or is damaged")

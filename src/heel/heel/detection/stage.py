@@ -106,7 +106,7 @@ def _create_descriptor(wanted: str, label: str, threads: int) -> Descriptor:
     if wanted == "osnet":
         return osnet.Osnet(osnet.fetch_osnet(), threads=threads)
     if wanted == "auto" and label == "person":
-        if path := store.if_to_be_had(osnet.NAME, osnet.fetch_osnet):
+        if path := store.fetch_optional(osnet.NAME, osnet.fetch_osnet):
             return osnet.Osnet(path, threads=threads)
         log.warning(
             "OSNet is not available, so people are told apart by colour, which is weaker; "

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from heel.errors import ModelError
 from heel.models import store
+from heel.paths import user_path
 
 YOLO = "yolo11n"
 DETR = "facebook/detr-resnet-50"
@@ -21,8 +22,8 @@ log = logging.getLogger(__name__)
 def locate(model: str) -> Path:
     """Fetch and export the model if need be. Only `auto` ever falls back to another."""
     if model == "auto":
-        return store.if_to_be_had(YOLO, partial(locate, YOLO)) or _fall_back()
-    path = Path(model).expanduser()
+        return store.fetch_optional(YOLO, partial(locate, YOLO)) or _fall_back()
+    path = user_path(model)
     if path.is_dir():
         stamps = sorted((file.name, file.stat().st_mtime_ns) for file in path.iterdir())
         return _exported("hugging_face", path, f"folder-{_digest(repr(stamps).encode())}")

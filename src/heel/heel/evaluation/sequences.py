@@ -12,6 +12,7 @@ import numpy as np
 from heel.errors import InputError
 from heel.evaluation.labels import read_flags, read_labels, read_mot, read_track_labels
 from heel.geometry import Box
+from heel.paths import user_path
 from heel.recording.report_page import VIDEO_NAME
 from heel.sources import open_source
 from heel.sources.files import ROS1_SUFFIXES, ROS2_SUFFIXES
@@ -71,7 +72,7 @@ class Task:
 
 def find_tasks(folder: str | Path) -> list[Task]:
     """Every task in a suite, in one sequence's folder, or in one corrected track.csv."""
-    folder = Path(folder).expanduser()
+    folder = user_path(folder)
     if folder.suffix.lower() == ".csv" and folder.is_file():
         tasks = list(_track_task(folder, folder.resolve().parent.name))
     elif folder.is_dir():

@@ -14,6 +14,7 @@ from filelock import FileLock
 
 from heel.errors import DownloadError, MissingLibraryError, ModelError
 from heel.models.checksums import verify
+from heel.paths import user_path
 
 RETRY_AFTER_SEC = 24 * 3600
 
@@ -26,9 +27,9 @@ def cache_dir() -> Path:
 
 def _users_folder() -> Path | None:
     folder = os.environ.get("HEEL_MODELS")
-    if folder and not Path(folder).expanduser().is_dir():
+    if folder and not user_path(folder).is_dir():
         raise ModelError(f"HEEL_MODELS is '{folder}', which is not a folder")
-    return Path(folder).expanduser() if folder else None
+    return user_path(folder) if folder else None
 
 
 def find(filename: str) -> Path | None:
@@ -56,7 +57,7 @@ def cached(filename: str, make: Callable[[Path], object]) -> Path:
     return path
 
 
-def if_to_be_had(name: str, fetch: Callable[[], Path]) -> Path | None:
+def fetch_optional(name: str, fetch: Callable[[], Path]) -> Path | None:
     """For a default that has a stand-in. A failed download is not tried again for a day, unless
     the weights turn up, so that a robot with no network does not wait for it at every start.
     Without torch, only a model that is already exported will do.

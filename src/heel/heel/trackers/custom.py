@@ -6,6 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 from heel.errors import ParameterError
+from heel.paths import user_path
 from heel.trackers.base import Tracker
 
 
@@ -13,7 +14,7 @@ def load_class(module_name: str, class_name: str) -> type[Tracker]:
     """From an installed module, one in the working folder, or the path of a `.py` file."""
     name, folder = f"tracker {module_name}:{class_name}", Path.cwd()
     if module_name.endswith(".py"):
-        file = Path(module_name).expanduser().absolute()
+        file = user_path(module_name).absolute()
         module_name, folder = file.stem, file.parent
     # Last on the path, the folder cannot hide a library.
     if str(folder) not in sys.path:

@@ -2,12 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from heel.geometry import Box, ious
 from heel.params import Params, param
+from heel.paths import user_path
 from heel.trackers.base import Tracker, bounded
 from heel.trackers.presence import Levels, Presence
 from heel.trackers.shog.basis import PEOPLE, Basis
@@ -62,7 +62,7 @@ class Shog(Tracker):
     def __init__(self, params: ShogParams, *, seed: int = 0, threads: int = 1) -> None:
         super().__init__(params, seed=seed, threads=threads)
         built_in = params.basis in ("auto", "people", "first-frame")
-        self._stored = Basis.load(PEOPLE if built_in else Path(params.basis).expanduser())
+        self._stored = Basis.load(PEOPLE if built_in else user_path(params.basis))
 
     def _init(self, image: Image, box: Box) -> None:
         choice, outer = self.params.basis, box.grown(CONTEXT, CONTEXT)
