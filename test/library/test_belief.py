@@ -70,6 +70,19 @@ def test_one_convincing_view_ends_the_doubt(misled):
     assert len(misled.belief.gallery.target) > 1
 
 
+def test_someone_who_is_found_by_their_place_alone_is_followed_but_not_learned():
+    watch = Watch(view(300))
+    watch.see()
+    assert all(watch.see(view(300, 0.65)) for _ in range(30))
+    assert len(watch.belief.gallery.target) == 1
+
+
+def test_a_view_of_the_upper_body_is_not_learned():
+    watch, whole = Watch(view(300)), view(300, 0.9)
+    assert all(watch.see(replace(whole, box=whole.box._replace(h=90))) for _ in range(10))
+    assert len(watch.belief.gallery.target) == 1
+
+
 def test_a_bystanders_track_that_slides_onto_the_target_does_not_keep_them():
     watch = Watch(view(300), view(420, 0.7))
     for x in range(420, 300, -10):

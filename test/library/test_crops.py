@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from heel.crops import crop
+from heel.crops import crop, quick_crop
 from heel.geometry import Box
 from heel.trackers.crops import grey_crop
 from support.stage import WALL
@@ -28,6 +28,13 @@ def test_shrinking_by_four_is_the_mean_of_each_block():
     image = np.random.default_rng(0).integers(0, 256, (64, 64), np.uint8)
     means = image.reshape(16, 4, 16, 4).mean(axis=(1, 3))
     assert np.abs(crop(image, Box(0, 0, 64, 64), (16, 16)) - means).max() <= 1
+
+
+@pytest.mark.parametrize("size", [(16, 48), (60, 90)])
+def test_a_quick_crop_is_a_crop_of_the_whole_pixels_in_view(size):
+    quick = quick_crop(WALL, Box(-9, 20.3, 99.4, 150), size)
+    assert np.abs(quick.astype(int) - crop(WALL, Box(0, 20, 90, 150), size)).max() <= 2
+    assert (quick_crop(WALL, Box(900, -50, 0.1, 0.1), size) == WALL[0, -1]).all()
 
 
 def test_grey_crop():

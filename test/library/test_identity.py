@@ -110,6 +110,13 @@ def test_the_image_gives_the_cameras_pan():
     assert abs(pans[-1][0]) > 100
 
 
+def test_the_frames_between_two_measurements_keep_the_pans_speed():
+    every, some = PanMeter(), PanMeter()
+    for index, (image, _) in enumerate(street(12)):
+        measured, followed = every.add(image), some.follow(image, index / 30)
+        assert index < 2 or followed == pytest.approx(measured, abs=4)
+
+
 @pytest.mark.parametrize(("age_sec", "expected"), [(0.0, 64), (5.0, 7)])
 def test_fresh_odometry_gives_the_pan_before_the_image_does(age_sec, expected):
     motion, camera = CameraMotion(), Intrinsics.from_fov(SIZE, 1.0)

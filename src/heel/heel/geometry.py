@@ -71,6 +71,12 @@ class Box(NamedTuple):
     def clipped(self, size: Size) -> Box:
         return self.intersection(Box(0.0, 0.0, *size))
 
+    def whole_pixels(self, size: Size) -> Box:
+        """The nearest box of at least one whole pixel in an image of this size."""
+        x, y = min(max(round(self.x), 0), size[0] - 1), min(max(round(self.y), 0), size[1] - 1)
+        right, bottom = min(round(self.right), size[0]), min(round(self.bottom), size[1])
+        return Box(x, y, max(right - x, 1), max(bottom - y, 1))
+
     def share_in_view(self, size: Size) -> float:
         return self.share_in(Box(0.0, 0.0, *size))
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -31,6 +31,9 @@ so a look-alike must not add up to the target by being looked at often."""
 
 LEARN = 0.98
 """The probability needed to learn. A mistake would outlast the crossing that made it."""
+
+BY_PLACE = 3.0
+"""The most log-odds that a find keeps unless looks give more: enough to follow, not to learn."""
 
 POOR = 1 / 2
 """A first view that shows less of the body may be mostly of someone else."""
@@ -114,18 +117,24 @@ class Belief:
         target = self.target = self._track_for(look, best, matches.get(best))
         target.odds, target.probability = odds[best], chances[best]
         if not in_place:
-            self._ceiling = target.odds.total
+            self._ceiling = min(target.odds.total, BY_PLACE)
         self._ceiling = max(self._ceiling, _by_looks(target.odds))
+        # Only the target's track shows that a box holds no more than their upper body.
+        body = best.body(target.predict(look.stamp, look.pan).box)
+        view = replace(best, visible=best.visible * best.box.h / body.h)
         # A poor first view cannot make anyone sure, so the first clear one replaces it sooner.
-        needed = params.acquire if best.clear and self.trust < POOR else LEARN
-        if target.probability >= needed and best.embedding is not None:
-            if self.trust < best.visible:
-                self._seed(best)
-            elif best.clear and look.stamp // VIEW_SEC != self._learned_at // VIEW_SEC:
-                self._learned_at = look.stamp
-                self.gallery.target.add(best.embedding)
+        if target.probability >= (params.acquire if view.clear and self.trust < POOR else LEARN):
+            self._learn(look.stamp, view)
             self._set_apart(best.box, people)
         return best, target.update(look.stamp, look.pan, best)
+
+    def _learn(self, stamp: float, view: Observation) -> None:
+        assert view.embedding is not None
+        if self.trust < view.visible:
+            self._seed(view)
+        elif view.clear and stamp // VIEW_SEC != self._learned_at // VIEW_SEC:
+            self._learned_at = stamp
+            self.gallery.target.add(view.embedding)
 
     def _capped(self, odds: Mapping[Observation, Odds]) -> dict[Observation, float]:
         """Staying in place shows that someone is whoever was taken, not that taking them was right.

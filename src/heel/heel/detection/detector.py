@@ -8,7 +8,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from heel.crops import crop
+from heel.crops import quick_crop
 from heel.detection.params import DetectorParams
 from heel.detection.weights import locate
 from heel.errors import ModelError, unknown_name
@@ -69,6 +69,7 @@ class Detector:
         seen = region.clipped(size_of(image))
         if min(seen.w, seen.h) < 2:
             return []
+        seen = seen.whole_pixels(size_of(image))
         batch, placed = self._letterbox(image, region, seen, side)
         boxes, scores = self._decode(self._network(batch, **self._wanted)[0][0])
         kept = cv2.dnn.NMSBoxes(boxes, scores, self._min_score, NMS_IOU)[:MAX_DETECTIONS]  # type: ignore[arg-type]
@@ -87,11 +88,12 @@ class Detector:
         full = (max(round(region.w * scale), 1), max(round(region.h * scale), 1))
         least = END_TO_END_MIN_SIDE if self._end_to_end else STRIDE
         padded = self._fixed_size or tuple(max(math.ceil(n / STRIDE) * STRIDE, least) for n in full)
-        width, height = max(round(seen.w * scale), 1), max(round(seen.h * scale), 1)
-        x = min(int((seen.x - region.x) * scale), padded[0] - width)
-        y = min(int((seen.y - region.y) * scale), padded[1] - height)
+        width = min(max(round(seen.w * scale), 1), padded[0])
+        height = min(max(round(seen.h * scale), 1), padded[1])
+        x = min(int(max(seen.x - region.x, 0) * scale), padded[0] - width)
+        y = min(int(max(seen.y - region.y, 0) * scale), padded[1] - height)
         batch = np.full((1, 3, padded[1], padded[0]), PADDING_GREY / 255, np.float32)
-        planes = crop(image, seen, (width, height)).transpose(2, 0, 1)[::-1]
+        planes = quick_crop(image, seen, (width, height)).transpose(2, 0, 1)[::-1]
         np.multiply(planes, np.float32(1 / 255), out=batch[0, :, y : y + height, x : x + width])
         return batch, Box(x, y, width, height)
 

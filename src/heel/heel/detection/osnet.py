@@ -6,7 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from heel.crops import crop
+from heel.crops import quick_crop
 from heel.detection.colour import ColourStripes
 from heel.detection.embedding import joined
 from heel.geometry import Box
@@ -55,6 +55,8 @@ class Osnet:
         """A vector of length 1."""
         # One table does the gains and the scaling, in a single pass over the pixels.
         table = (np.minimum(_LEVELS * gains, 255) - _MEAN[::-1]) / _DEVIATION[::-1]
-        planes = cv2.LUT(crop(image, box, _SIZE), table[None]).transpose(2, 0, 1)[::-1]
-        features = self._network(np.ascontiguousarray(planes)[None])[0][0]
+        batch = np.empty((1, 3, *_SIZE[::-1]), np.float32)
+        for channel, plane in enumerate(cv2.split(quick_crop(image, box, _SIZE))):
+            cv2.LUT(plane, table[:, channel], dst=batch[0, 2 - channel])
+        features = self._network(batch)[0][0]
         return joined(features, self._colour.embed(image, box, gains))

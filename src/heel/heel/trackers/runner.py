@@ -36,7 +36,7 @@ class TrackerRunner:
 
     def step(self, frame: Frame) -> Track:
         """Track in a new frame. Its image is kept, so the caller must not write to it again."""
-        pan = self._pan.add(frame.image)
+        pan = self._pan.follow(frame.image, frame.stamp)
         self._store(frame)
         if self._early:
             self.reset(self._early)
