@@ -111,10 +111,9 @@ def test_the_image_gives_the_cameras_pan():
 
 
 def test_the_frames_between_two_measurements_keep_the_pans_speed():
-    every, some = PanMeter(), PanMeter()
-    for index, (image, _) in enumerate(street(12)):
-        measured, followed = every.add(image), some.follow(image, index / 30)
-        assert index < 2 or followed == pytest.approx(measured, abs=4)
+    meter, footage = PanMeter(), list(street(16))
+    pans = [meter.follow(image, index / 30)[0] for index, (image, _) in enumerate(footage)]
+    assert np.diff(pans)[2:] == pytest.approx(np.diff([box.x for _, box in footage])[2:], abs=4)
 
 
 @pytest.mark.parametrize(("age_sec", "expected"), [(0.0, 64), (5.0, 7)])

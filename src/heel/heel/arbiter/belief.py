@@ -36,7 +36,7 @@ BY_PLACE = 3.0
 """The most log-odds that a find keeps unless looks give more: enough to follow, not to learn."""
 
 POOR = 1 / 2
-"""A first view that shows less of the body may be mostly of someone else."""
+"""A view that shows less of the body may be mostly of someone else."""
 
 Matches = Mapping[Observation, PersonTrack]
 Places = Mapping[tuple[PersonTrack, Observation], float]
@@ -115,10 +115,11 @@ class Belief:
             return None
 
         target = self.target = self._track_for(look, best, matches.get(best))
-        target.odds, target.probability = odds[best], chances[best]
+        target.odds = odds[best]
         if not in_place:
             self._ceiling = min(target.odds.total, BY_PLACE)
         self._ceiling = max(self._ceiling, _by_looks(target.odds))
+        target.probability = min(chances[best], 1 / (1 + math.exp(-self._ceiling)))
         # Only the target's track shows that a box holds no more than their upper body.
         body = best.body(target.predict(look.stamp, look.pan).box)
         view = replace(best, visible=best.visible * best.box.h / body.h)
@@ -168,7 +169,7 @@ class Belief:
         for seen, prior in priors.items():
             similarity = alike.get(seen)
             if similarity and params.remember_bystanders:
-                similarity = self._with_twin(look, seen, similarity, matches)
+                similarity = self._with_twin(look, seen, similarity, places, matches)
             odds[seen] = Odds(prior, self._evidence(seen, similarity))
             if track := matches.get(seen):
                 odds[seen] = _continued(track, seen, odds[seen], links[track, seen])
@@ -201,13 +202,20 @@ class Belief:
         return self.trust * ratio - (1 - self.trust) * known
 
     def _with_twin(
-        self, look: Look, seen: Observation, similarity: Similarity, matches: Matches
+        self,
+        look: Look,
+        seen: Observation,
+        similarity: Similarity,
+        places: Places,
+        matches: Matches,
     ) -> Similarity:
         """Anyone may be a known twin, from a new side, unless the twin's track is elsewhere."""
         if (twin := self._twin) is None:
             return similarity
         if found := next((one for one, track in matches.items() if track is twin), None):
-            elsewhere = not same_body(found.box, seen.box)
+            # Looks matched them to either, so only their place shows which of the two they are.
+            doubt = max(self._prior(look, found), places.get((twin, seen), GATE))
+            elsewhere = not same_body(found.box, seen.box) and places[twin, found] > doubt
         else:
             expected = twin.predict(look.stamp, look.pan).box
             elsewhere = twin in self.others and not twin.missed and not expected.iou(seen.box)
@@ -282,10 +290,10 @@ class Belief:
                     self._twin = track
 
     def _is_twin(self, seen: Observation, similarity: Similarity, target: Box) -> bool:
-        """It takes a clear view to learn of a twin, and less to know them when their track ends."""
+        """It takes a good view to learn of a twin, and less to know them when their track ends."""
         if self._twin and (self._twin.missed or self._twin not in self.others):
             return ANYWHERE + self._evidence(seen, similarity._replace(rival=0.0)) > 0
-        return similarity.target > self._model.usual and seen.clear and not seen.box.iou(target)
+        return similarity.target > self._model.usual and seen.visible >= POOR and not seen.box.iou(target)
 
 
 def _by_looks(odds: Odds) -> float:
