@@ -41,10 +41,19 @@ ABLATIONS: dict[str, dict[str, object]] = {
     "taking out the camera's motion": {"heel.trackers.pan.LEAST_RESPONSE": math.inf},
     "evidence that adds up over looks": {"heel.arbiter.belief.RENEWAL": 1.0},
     "discounting place in a narrow view": {"heel.arbiter.belief.ROOM": 1e-3},
-    "a closer look after a miss": {"heel.arbiter.scheduler.MAX_ZOOM": 0},
+    "a closer look after a miss": {"heel.arbiter.scheduler.ZOOM": 1.0},
+    "doubting a find by place": {"heel.arbiter.belief.BY_PLACE": math.inf},
+    "screening by colour": {"heel.detection.osnet.UNLIKE": -1.0},
 }
 """What each row goes without: changes to the profile, or to constants of `heel`."""
 ABLATED_HARDSHIPS, ABLATED_FRAMES = ("10 Hz", LATE, "away, shadow"), 400
+
+UNSEEN = {
+    "otb": ("Crossing", "Girl2", "Human7", "Jogging-1", "Jogging-2", "TLD_pedestrian2", "Woman"),
+    "otb2": ("Human8",),
+    "uav": ("person12_1",),
+}
+"""Every other task whose target is one pedestrian. The arbiter must not be tuned on them."""
 
 VISITS = {
     "visitors": (610, ((0, 0, 105), (110, 140, 370), (380, 415, 610))),
@@ -62,11 +71,14 @@ def default_follower() -> dict[str, Factory]:
 def run(bench: Bench) -> Iterator[Table]:
     tasks = bench.tasks("people") + bench.tasks("walks")
     edited = with_hardships(tasks)
-    yield hardships(edited)
+    unseen = [task for suite, names in UNSEEN.items() for task in bench.tasks(suite, names)]
+    yield hardships(edited, "people and walks")
+    yield hardships(with_hardships(unseen), "unseen pedestrians")
     yield visitors(bench)
     yield saved_people(edited[PLAIN])
     yield ablations(edited)
-    yield peers(bench)
+    yield peers(bench, bench.tasks("people"), "people")
+    yield peers(bench, unseen, "unseen pedestrians")
 
 
 @cache
@@ -87,7 +99,7 @@ def _scores(
     return {name: list(scores[DEFAULT].values()) for name, scores in results.items()}
 
 
-def hardships(edited: Mapping[str, Sequence[Task]]) -> Table:
+def hardships(edited: Mapping[str, Sequence[Task]], footage: str) -> Table:
     scores = _scores(edited, {})
     rows: list[list[Cell]] = []
     for name, items in scores.items():
@@ -104,7 +116,7 @@ def hardships(edited: Mapping[str, Sequence[Task]]) -> Table:
     )
     rows.append(["all", Figure(whole.recall), Figure(whole.wrong, ".4f"), *shares])
     header = ["hardship", "recall", "wrong", "tasks under 0.5 recall", "returns found in 1 s"]
-    return Table("Hardships, on people and walks", header, rows)
+    return Table(f"Hardships, on {footage}", header, rows)
 
 
 def ablations(edited: Mapping[str, Sequence[Task]]) -> Table:
@@ -202,7 +214,7 @@ def _seek(later: Mapping[Path, EditedTask], videos: Sequence[Task]) -> tuple[Sco
     return pool(own), elsewhere
 
 
-def peers(bench: Bench) -> Table:
+def peers(bench: Bench, tasks: list[Task], footage: str) -> Table:
     variants: dict[str, dict[str, object]] = {
         DEFAULT: {},
         "Heel, colour alone": {"identity.descriptor": "colour"},
@@ -213,19 +225,19 @@ def peers(bench: Bench) -> Table:
         profiles = {name: load_profile("default", OSNET | one) for name, one in variants.items()}
         return {name: partial(WholeFollower, one, scene=scene) for name, one in profiles.items()}
 
-    tasks = bench.tasks("people")
     scores = run_hardships({PLAIN: tasks}, entrants, jobs=bench.jobs)[PLAIN]
     rows = [_row(name, math.nan, pool(list(scores[name].values()))) for name in variants]
     rows.append(_row("OpenCV NanoTrack", *at_best_threshold([_alone("nano", t) for t in tasks])))
     for name in ultralytics_peers.PEERS:
-        rows.append(_row(name, *at_best_threshold(ultralytics_peers.run_peer(bench, name))))
+        runs = ultralytics_peers.run_peer(name, tasks, bench.jobs)
+        rows.append(_row(name, *at_best_threshold(runs)))
     header = ["", "threshold", "recall", "wrong", "returns re-found", "fps"]
     note = (
         "Each peer claims the boxes above the confidence that gives it the most recall less wrong. "
-        "Ultralytics' `YOLO.track` runs once through each video, and a task follows the first id "
+        "Ultralytics' trackers run once through each video, and a task follows the first id "
         "that covers its target at IoU > 0.5. Speeds are in processor time."
     )
-    return Table("Peers, on people", header, rows, note)
+    return Table(f"Peers, on {footage}", header, rows, note)
 
 
 def _alone(name: str, task: Task) -> Run:

@@ -17,7 +17,6 @@ import numpy as np
 import onnxruntime
 import yaml
 
-from benchmarks.bench import Bench
 from heel.detection.detector import PADDING_GREY
 from heel.errors import ModelError
 from heel.evaluation.sequences import Task
@@ -153,12 +152,11 @@ def watch(peer: Peer, frames: Iterable[Frame]) -> list[Seen]:
     return seen
 
 
-def run_peer(bench: Bench, name: str) -> list[Run]:
-    """On people."""
+def run_peer(name: str, tasks: Iterable[Task], jobs: int) -> list[Run]:
     videos: dict[Path, list[Task]] = {}
-    for task in bench.tasks("people"):
+    for task in tasks:
         videos.setdefault(task.source, []).append(task)
-    with ProcessPoolExecutor(bench.jobs, multiprocessing.get_context("spawn")) as workers:
+    with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn")) as workers:
         runs = [workers.submit(_run_video, name, group) for group in videos.values()]
         return [each for run in runs for each in run.result()]
 

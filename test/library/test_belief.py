@@ -134,9 +134,11 @@ def test_a_twin_who_is_in_the_same_look_leaves_appearance_to_find_the_target():
     assert watch.see(view(540), target := view(300)) is target
 
 
-def test_a_twins_stale_track_on_a_poor_view_of_the_target_does_not_vouch_for_the_twin():
+@pytest.mark.parametrize("after_sec", [1, 2.2])
+def test_a_twin_in_plain_view_does_not_take_the_track_of_a_target_who_is_half_hidden(after_sec):
     watch = Watch(view(330), view(180))
-    assert watch.see(twin := view(140), view(330, visible=0.3), after_sec=2.2) is not twin
+    watch.see(view(330), view(180, 0.7, visible=0.15))
+    assert watch.see(twin := view(140), view(330, visible=0.3), after_sec=after_sec) is not twin
 
 
 def test_a_twin_whose_track_has_ended_is_known_again_beside_the_target():

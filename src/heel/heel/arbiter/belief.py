@@ -163,6 +163,9 @@ class Belief:
                 for s, one in alike.items()
             }
             links |= {(self.target, s): p + own.get(s, 0.0) for s, p in priors.items()}
+            for (track, s), place in places.items():
+                if track is self._twin:  # Or a poor last view would cost them their track.
+                    links[track, s] = max(links[track, s], place + own.get(s, 0.0))
         matches = {seen: track for seen, track in assign(links).items() if track is not self.target}
 
         odds = {}
@@ -293,7 +296,11 @@ class Belief:
         """It takes a good view to learn of a twin, and less to know them when their track ends."""
         if self._twin and (self._twin.missed or self._twin not in self.others):
             return ANYWHERE + self._evidence(seen, similarity._replace(rival=0.0)) > 0
-        return similarity.target > self._model.usual and seen.visible >= POOR and not seen.box.iou(target)
+        return (
+            similarity.target > self._model.usual
+            and seen.visible >= POOR
+            and not seen.box.iou(target)
+        )
 
 
 def _by_looks(odds: Odds) -> float:
