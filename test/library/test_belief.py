@@ -77,6 +77,14 @@ def test_someone_who_is_found_by_their_place_alone_is_followed_but_not_learned()
     assert len(watch.belief.gallery.target) == 1
 
 
+@pytest.mark.parametrize(("views", "cosine", "taken"), [(1, 0.72, 0), (1, 0.9, 1), (2, 0.72, 1)])
+def test_a_saved_person_with_one_view_needs_a_closer_match(views, cosine, taken):
+    watch = Watch(view(300))
+    watch.belief = Belief(Gallery(IdentityParams()), MODEL)
+    watch.belief.recall(np.array([view(0).embedding] * views))
+    assert any(watch.see(view(300, cosine)) for _ in range(30)) == taken
+
+
 def test_a_view_of_the_upper_body_is_not_learned():
     watch, whole = Watch(view(300)), view(300, 0.9)
     assert all(watch.see(replace(whole, box=whole.box._replace(h=90))) for _ in range(10))

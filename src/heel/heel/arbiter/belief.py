@@ -13,7 +13,7 @@ from heel.arbiter.observation import CLEAR, WEAK_SCORE, Observation, same_body, 
 from heel.arbiter.params import ArbiterParams
 from heel.arbiter.tracks import GATE, Odds, PersonTrack, Tracks, assign
 from heel.geometry import TOUCHING_IOU, Box, Size
-from heel.types import Estimate
+from heel.types import Array, Estimate
 
 ANYWHERE = -1.0
 """The log-odds that someone is the target before their place or looks are counted."""
@@ -81,6 +81,12 @@ class Belief:
         self.target.odds = Odds(math.inf)
         rest = [one for one in look.observations if one is not chosen]
         self._set_apart(box, self.others.update(look.stamp, look.pan, rest, {}))
+
+    def recall(self, embeddings: Array) -> None:
+        """The target is a saved person. A lone view may be a poor one, and is trusted as such."""
+        for embedding in embeddings:
+            self.gallery.target.add(embedding)
+        self.trust = POOR if len(embeddings) == 1 else 1.0
 
     def forget_places(self) -> None:
         self.target, self.others = None, Tracks()

@@ -203,9 +203,7 @@ class IdentityArbiter(Arbiter):
 
     def _seek(self, person: Appearance, detections: Detections) -> None:
         if self._belief is None:
-            gallery = self._new_belief().gallery
-            for embedding in person.embeddings:
-                gallery.target.add(embedding)
+            self._new_belief().recall(person.embeddings)
         self._judge(detections)
 
     def _adopt(self, chosen: Detection, detections: Detections) -> None:
