@@ -245,6 +245,15 @@ def test_the_detector_looks_at_crops_while_all_is_well_and_everywhere_when_lost(
     assert {request.region for request in scene.requests} == {Box(0, 0, *SIZE)}
 
 
+@pytest.mark.parametrize(("others", "largest"), [([], 320), ([Actor(2, 320, range_m=1)], 224)])
+def test_a_missed_target_gets_closer_looks_but_the_closest_only_if_nobody_is_there(others, largest):
+    scene = following(depth=True)
+    scene.requests.clear()
+    scene.detector_sees = bool(others)
+    scene.play(1, [TARGET, *others])
+    assert max(one.side for one in scene.requests if one.region.w < SIZE[0]) == largest
+
+
 def test_a_silent_detector_is_reported_and_asked_again():
     scene = following()
     scene.detector_works = False

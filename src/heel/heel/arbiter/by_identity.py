@@ -241,7 +241,8 @@ class IdentityArbiter(Arbiter):
         held = self.state is not State.LOST and not self._refuted and look.stamp < self._unsure_at
         sighting = self._belief.update(self._params, look, held=held)
         if look.searched.w < self._size[0] and look.tracked:
-            self._scheduler.report(sighting[0].score if sighting else 0.0)
+            best_score = max((one.score for one in look.observations), default=0.0)
+            self._scheduler.report(sighting[0].score if sighting else 0.0, best_score)
         self._haste = 2.0
         if sighting:
             self._confirm(look, *sighting)

@@ -17,7 +17,8 @@ OTHER_SIZE_EVERY = 6
 """One search in this many is for a near target if they were far, or a far one if they were near."""
 
 ZOOM = 2**0.5
-"""A crop's input is this much larger after the target is missed or scores low."""
+"""A crop's input is this much larger after the target is missed or scores low, and as much again
+if nobody is found even then. A second step cannot help if someone else is in the way."""
 
 CROP_HEIGHTS = 1.25
 """A crop's height, in the person's."""
@@ -32,8 +33,7 @@ GRID = 4
 class DetectionScheduler:
     def __init__(self) -> None:
         self._asked_at = self._frame_at = -math.inf
-        self._searches = 0
-        self._zoomed = False
+        self._searches = self._zoom = 0
 
     def plan(
         self,
@@ -58,9 +58,10 @@ class DetectionScheduler:
         self._asked_at = stamp
         return self._crop(params, stamp, size, focus)
 
-    def report(self, score: float) -> None:
-        """The detector's score for the target in a crop, or 0. A whole frame ends the zoom."""
-        self._zoomed |= score < WEAK_SCORE
+    def report(self, score: float, best_score: float) -> None:
+        """The detector's scores in a crop, or 0: the target's, and anyone's."""
+        if score < WEAK_SCORE:
+            self._zoom = 2 if self._zoom and best_score < WEAK_SCORE else max(self._zoom, 1)
 
     def _crop(
         self, params: ArbiterParams, stamp: float, size: Size, focus: Box
@@ -73,7 +74,7 @@ class DetectionScheduler:
         seen = region.clipped(size)
         if min(seen.w, seen.h) < 2:
             return None
-        side = round(ZOOM**self._zoomed * params.crop_side_px)
+        side = _in_strides(ZOOM**self._zoom * params.crop_side_px)
         return DetectionRequest(
             stamp, region._replace(x=seen.x, w=seen.w), side, CROP_EMBEDS, focus
         )
@@ -82,8 +83,8 @@ class DetectionScheduler:
         self, params: ArbiterParams, stamp: float, size: Size, state: State, focus: Box
     ) -> DetectionRequest:
         self._searches += 1
-        self._zoomed = False
-        enough = 32 * round(max(size) * PERSON_PX / focus.h / 32)
+        self._zoom = max(self._zoom - 1, 0)
+        enough = _in_strides(max(size) * PERSON_PX / focus.h)
         side = min(max(enough, MIN_FRAME_SIDE_PX), params.frame_side_px, max(size))
         if state not in (State.TRACKING, State.OCCLUDED) and not self._searches % OTHER_SIZE_EVERY:
             least, most = MIN_FRAME_SIDE_PX, params.frame_side_px
@@ -96,6 +97,11 @@ def first_look(stamp: float, size: Size, side: int) -> DetectionRequest:
     """For a choice, which must pass nobody over. So it looks at two sizes, and embeds more."""
     whole = Box(0.0, 0.0, *size)
     return DetectionRequest(stamp, whole, side, 2 * FRAME_EMBEDS, coarse_side=MIN_FRAME_SIDE_PX)
+
+
+def _in_strides(side_px: float) -> int:
+    """The detector pads its input to a multiple of 32 px, and the padding costs as much."""
+    return 32 * round(side_px / 32)
 
 
 def _due(last: float, stamp: float, period: float) -> bool:
