@@ -169,9 +169,9 @@ class Belief:
                 for s, one in alike.items()
             }
             links |= {(self.target, s): p + own.get(s, 0.0) for s, p in priors.items()}
-            for (track, s), place in places.items():
-                if track is self._twin:  # Or a poor last view would cost them their track.
-                    links[track, s] = max(links[track, s], place + own.get(s, 0.0))
+            for (t, s), place in places.items():
+                if t is self._twin:  # Or a poor last view would cost them their track.
+                    links[t, s] = max(links[t, s], place + own.get(s, 0.0))
         matches = {seen: track for seen, track in assign(links).items() if track is not self.target}
 
         odds = {}
