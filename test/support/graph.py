@@ -55,6 +55,8 @@ class Rig(Probe):
         self.wait(lambda: self.up.nodes().get(name, old) != old)
         self.health.pop(role, None)
         self.wait(lambda: role in self.health)
+        self.pacer.progress.ready = False  # That report may be from before the kill.
+        self.wait(lambda: self.pacer.progress.ready, "the nodes to discover each other")
         self.pause(1.5)
 
     def doctor(self, make_frame):

@@ -24,7 +24,7 @@ def crop(image: Array, box: Box, size: Size) -> Array:
 
 
 def quick_crop(image: Array, box: Box, size: Size) -> Array:
-    """`crop` in under half the time, for the whole pixels of `box` that are in the image."""
+    """`crop` in less time, for the whole pixels of `box` that are in the image."""
     box = box.whole_pixels(size_of(image))
     over = _oversampling(box, size)
     pixels = image[int(box.y) : int(box.bottom), int(box.x) : int(box.right)]
